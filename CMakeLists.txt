@@ -65,7 +65,8 @@ endfunction()
 add_custom_target(program)
 add_to_program("${PROJECT_SOURCE_DIR}")
 
-# A handout has no tests.
+# A handout has no benchmarks and no tests.
+add_subdirectories(benchmarks)
 if(BUILD_TESTING AND CMOCKA_FOUND)
   add_subdirectories(tests/*)
 endif()
