@@ -83,6 +83,7 @@ const char *finding_kind_name(enum finding_kind kind)
         [FINDING_COMPILE_ERROR] = "compile_error",
         [FINDING_LAUNCH_FAILURE] = "launch_failure",
         [FINDING_API_ERROR] = "api_error",
+        [FINDING_MEMSET_VALUE] = "memset_value",
         [FINDING_BARRIER_DIVERGENCE] = "barrier_divergence",
         [FINDING_RACE] = "race",
         [FINDING_OUT_OF_BOUNDS] = "out_of_bounds",
