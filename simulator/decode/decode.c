@@ -298,12 +298,15 @@ void decode_function(struct function *function)
     fill_in_lines(&decoder);
     trace_pointers(&decoder);
     lay_out_blocks(&decoder);
+    find_polls(&decoder);
     function->constant_bytes = decoder.pool_bytes;
     assign_registers(&decoder);
     finish_code(&decoder);
     fill_pool(&decoder);
-    if (function->syntax->is_kernel)
+    if (function->syntax->is_kernel) {
         mark_quiet_loads(function);
+        mark_ways_past_barriers(function);
+    }
 
     ptx_release_body(&decoder.body);
     table_release(&decoder.symbols);

@@ -3,6 +3,7 @@
 //   decode.c, with operands.c and *_instructions.c   statements to drafts, on numbered registers
 //   pointers.c    which parameter or variable each address derives from
 //   layout.c      basic blocks, in an order that makes diverged lanes meet again
+//   polls.c       which reads look at a flag
 //   registers.c   numbered registers to slots
 #pragma once
 
@@ -139,8 +140,11 @@ void decode_election(struct decoder *decoder);
 void trace_pointers(struct decoder *decoder);
 // Afterwards the drafts are in their final order, and a branch's `target_label` is a draft's index.
 void lay_out_blocks(struct decoder *decoder);
+void find_polls(struct decoder *decoder);
 void assign_registers(struct decoder *decoder);
-void mark_quiet_loads(struct function *kernel); // in its finished code
+// In a kernel's finished code.
+void mark_quiet_loads(struct function *kernel);
+void mark_ways_past_barriers(struct function *kernel);
 
 enum { CARRY_REGISTER = 0 };
 

@@ -94,8 +94,18 @@ enum special_register {
 enum access_order {
     ORDER_PLAIN,
     ORDER_VOLATILE,
-    ORDER_RELAXED, // relaxed or acquire: the race checker treats every atomic read as an acquire
+    ORDER_RELAXED,
+    ORDER_ACQUIRE,
     ORDER_RELEASE,
+    ORDER_ACQUIRE_RELEASE,
+};
+
+// What the value of a volatile or atomic read is for: see polls.c.
+enum read_role {
+    READ_DATA,
+    READ_TESTED,
+    READ_POLLED_BY_BLOCK, // in a loop with a barrier
+    READ_POLLED,
 };
 
 enum atomic_operation {
@@ -149,6 +159,8 @@ struct texture_operation {
     bool writes;           // to a surface
 };
 
+enum branch_side { SIDE_NEITHER, SIDE_TAKEN, SIDE_NOT_TAKEN };
+
 enum barrier_action { BARRIER_SYNC, BARRIER_ARRIVE, BARRIER_COUNT, BARRIER_AND, BARRIER_OR };
 
 struct computation {
@@ -170,9 +182,11 @@ struct memory_operation {
     uint8_t space;       // enum space
     uint8_t order;       // enum access_order
     uint8_t atomic;      // enum atomic_operation
+    uint8_t role;        // enum read_role
     uint8_t element_bytes, element_count;
     bool is_signed, is_float;
     bool block_scope, system_scope;
+    bool bypasses_l1;      // as __ldcg() does
     bool is_call_argument; // a fixed place in the frame, which needs no check
     bool is_quiet;         // a load between barriers that no write to shared memory lies between
     bool result_is_unused; // of an atomic
@@ -212,8 +226,9 @@ struct instruction {
         } special;
         struct {
             const struct instruction *target;
-            bool when;  // the value of the condition at which it is taken
-            bool polls; // it closes a loop that may be waiting for another thread
+            bool when;               // the value of the condition at which it is taken
+            bool polls;              // it closes a loop that may be waiting for another thread
+            uint8_t leaves_barriers; // enum branch_side: the one from which none can be reached
         } branch;
         struct {
             enum barrier_action action;

@@ -28,9 +28,9 @@ static enum access_order take_order(struct decoder *decoder, enum access_order o
 {
     static const char *const names[] = {"weak",    "volatile", "relaxed", "acquire",
                                         "release", "acq_rel",  "sc",      NULL};
-    static const enum access_order orders[] = {ORDER_PLAIN,   ORDER_VOLATILE, ORDER_RELAXED,
-                                               ORDER_RELAXED, ORDER_RELEASE,  ORDER_RELEASE,
-                                               ORDER_RELEASE};
+    static const enum access_order orders[] = {
+        ORDER_PLAIN,   ORDER_VOLATILE,        ORDER_RELAXED,        ORDER_ACQUIRE,
+        ORDER_RELEASE, ORDER_ACQUIRE_RELEASE, ORDER_ACQUIRE_RELEASE};
     int found = take_one_of(decoder, names);
     return found < 0 ? otherwise : orders[found];
 }
@@ -39,10 +39,8 @@ static void drop_cache_hints(struct decoder *decoder)
 {
     static const char *const hints[] = {"nc",
                                         "ca",
-                                        "cg",
                                         "cs",
                                         "lu",
-                                        "cv",
                                         "wb",
                                         "wt",
                                         "L1::evict_normal",
@@ -66,6 +64,7 @@ static struct instruction begin_access(struct decoder *decoder, enum operation o
     static const char *const vectors[] = {"v2", "v4", NULL};
     struct instruction instruction = {.operation = (uint8_t)operation, .source_count = 1};
     struct memory_operation *memory = &instruction.memory;
+    bool bypasses_l1 = take_modifier(decoder, "cg") || take_modifier(decoder, "cv");
     drop_cache_hints(decoder);
     *type = take_type(decoder);
     decoder->failed |= type->bits < 8;
@@ -76,6 +75,7 @@ static struct instruction begin_access(struct decoder *decoder, enum operation o
         .element_count = (uint8_t)(1 << (take_one_of(decoder, vectors) + 1)),
         .is_signed = type->is_signed,
         .is_float = type->is_float,
+        .bypasses_l1 = bypasses_l1,
         .used_bytes = decoder->statement->used_bytes,
     };
     take_scope(decoder, memory);
@@ -237,8 +237,8 @@ void decode_atomic(struct decoder *decoder)
 
 void decode_fence(struct decoder *decoder)
 {
-    take_order(decoder, ORDER_RELEASE);
-    struct instruction fence = {.operation = OP_FENCE};
+    struct instruction fence = {OP_FENCE,
+                                .memory.order = take_order(decoder, ORDER_ACQUIRE_RELEASE)};
     take_scope(decoder, &fence.memory);
     emit(decoder, fence);
 }

@@ -1,4 +1,5 @@
-// Finds the loads of shared memory that can race with nothing.
+// What a kernel's barriers mean for the code between them: which loads of shared memory can race
+// with nothing, and which branches lead past all barriers.
 //
 // A kernel's barriers cut its code into pieces. Threads that have passed the same __syncthreads()
 // are all in one piece until they meet again, so if nothing in that piece can write to shared
@@ -66,4 +67,31 @@ void mark_quiet_loads(struct function *kernel)
             kernel->code[i].memory.is_quiet = !writes[piece_of(parents, i)];
     free(parents);
     free(writes);
+}
+
+static bool may_be_barrier(const struct instruction *instruction)
+{
+    return instruction->operation == OP_BARRIER ||
+           (instruction->operation == OP_CALL &&
+            (!instruction->call.callee || !function_is_builtin(instruction->call.callee)));
+}
+
+void mark_ways_past_barriers(struct function *kernel)
+{
+    struct instruction *code = kernel->code;
+    bool *reaches = allocate(kernel->instruction_count + 1, sizeof *reaches);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = kernel->instruction_count; i-- > 0;) {
+            bool onwards = falls_through(&code[i]) && reaches[i + 1];
+            bool away = code[i].operation == OP_BRANCH && reaches[code[i].branch.target - code];
+            if (!reaches[i] && (may_be_barrier(&code[i]) || onwards || away))
+                changed = reaches[i] = true;
+            if (code[i].operation == OP_BRANCH && code[i].source_count)
+                code[i].branch.leaves_barriers = onwards == away ? SIDE_NEITHER
+                                                 : onwards       ? SIDE_TAKEN
+                                                                 : SIDE_NOT_TAKEN;
+        }
+    }
+    free(reaches);
 }

@@ -249,7 +249,8 @@ static bool is_plain(const struct claims *claims, const struct access *access)
     const struct memory_operation *memory = &instruction->memory;
     if (access->kind == ACCESS_ATOMIC
             ? !memory->result_is_unused || memory->order != ORDER_RELAXED ||
-                  memory->atomic == ATOMIC_COMPARE_AND_SWAP || memory->system_scope
+                  memory->atomic == ATOMIC_COMPARE_AND_SWAP || memory->system_scope ||
+                  memory->block_scope
             : memory->order != ORDER_PLAIN)
         return false;
     // Where garbage lies would have to be rolled back too.

@@ -76,7 +76,7 @@ void sync_graph_atomic(struct race_checker *checker, const struct access *access
 {
     const struct memory_operation *memory = &access->site.instruction->memory;
     struct table *at_address = &checker->graph.at_address;
-    if (memory->order == ORDER_RELEASE && access->kind != ACCESS_READ)
+    if (memory->order >= ORDER_RELEASE && access->kind != ACCESS_READ)
         sync_graph_fence(checker, memory->block_scope);
     if (!checker->graph.is_in_use)
         return;
