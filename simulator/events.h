@@ -114,8 +114,8 @@ struct texture_fault {
 enum use {
     USE_BRANCH,
     USE_ADDRESS,
+    USE_STORE, // in global memory, where it is followed further
     // These are reported of a whole program only.
-    USE_CHOICE, // a branch round nothing but arithmetic, whose results become undefined in turn
     USE_PRINT,
     USE_HOST_MEMORY, // it is stored where the host can read it, and where it is not followed
 };

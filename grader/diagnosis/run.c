@@ -75,11 +75,45 @@ static void add(const struct run *run, GPtrArray *findings, struct finding *find
     g_ptr_array_add(findings, finding);
 }
 
+static bool is_host_crash(const struct finding_record *record)
+{
+    return record->kind == FINDING_CRASH && !*record->places[0].file;
+}
+
+// Whether host code failed, by an assertion, a signal or its status, with no error to explain it.
+static bool fails_unexplained(const struct run *run)
+{
+    bool fails = run->process->exit_code != 0;
+    for (unsigned i = 0; i < run->records->findings->len; i++) {
+        const struct finding_record *record =
+            &g_array_index(run->records->findings, struct finding_record, i);
+        if (record->severity == SEVERITY_ERROR && !is_host_crash(record))
+            return false;
+        fails |= is_host_crash(record);
+    }
+    return fails && run->process->broken_limit == LIMIT_NONE && !run->process->was_interrupted;
+}
+
+// Garbage that the host was given is the likely cause. It is not certain, so these come last,
+// where they rank first but do not make an echo of the crash.
+static void blame_garbage(const struct run *run, GPtrArray *findings, const GPtrArray *suspects)
+{
+    for (unsigned i = 0; i < suspects->len; i++) {
+        struct finding *finding = suspects->pdata[i];
+        g_autofree char *message = finding->message;
+        finding->message = g_strconcat(message, ". The host code then fails", NULL);
+        finding->is_error = true;
+        add(run, findings, finding);
+    }
+}
+
 GPtrArray *run_findings(const struct run *run)
 {
     GPtrArray *findings = finding_list_new();
     struct finding *limit = explain_broken_limit(run);
     bool is_program = source_is_program(run->executable->source);
+    bool needs_cause = fails_unexplained(run);
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     if (is_program)
         run->executable->modules = run->records->modules;
     for (unsigned i = 0; i < run->records->findings->len; i++) {
@@ -91,6 +125,9 @@ GPtrArray *run_findings(const struct run *run)
         if (limit && finding->kind == FINDING_TIMEOUT) {
             adopt_location(limit, finding);
             finding_unref(finding);
+        } else if (needs_cause && record->kind == FINDING_UNINITIALIZED_READ &&
+                   record->severity == SEVERITY_ERROR_IF_WRONG) {
+            g_ptr_array_add(suspects, finding);
         } else {
             add(run, findings, finding);
         }
@@ -100,6 +137,7 @@ GPtrArray *run_findings(const struct run *run)
         add(run, findings, finding_from_positions(run->executable, run->records->positions));
     else if (!findings_explain_end(findings))
         add(run, findings, explain_silent_end(run));
+    blame_garbage(run, findings, suspects);
     if (is_program)
         run->executable->modules = NULL;
     return findings;

@@ -13,10 +13,18 @@ enum {
     MAX_STRUCTURE_BYTES = 96,
 };
 
+// A kernel has stored a value that it computed from garbage.
+struct garbage_store {
+    struct origin origin;
+    struct place place;
+};
+
 struct undefined_checker {
     struct reporter *reporter;
     const struct place *latest_launch; // stands in for the lines of a library's kernel
     const struct function *latest_kernel;
+    ARRAY(struct garbage_store) stores; // told at the end, if nothing worse has come of them
+    struct table told;                  // causes
 };
 
 static const char *hint_for(const struct label *label)
@@ -32,6 +40,11 @@ static const char *hint_for(const struct label *label)
     case REGION_ABSENT_LANE:
         return "keep all 32 lanes running to the shuffle, and give those without data a neutral "
                "value such as 0.";
+    case REGION_MANAGED:
+        return "cudaMallocManaged does not promise zeros: fill all of it first, on the host or "
+               "with cudaMemset, which takes its size in bytes.";
+    case REGION_PINNED:
+        return "pinned memory starts as garbage, like that from malloc: fill all of it first.";
     default:
         if (label->is_array)
             return "an array starts as garbage, in each of its slices and mipmap levels: fill all "
@@ -52,12 +65,16 @@ static void report(struct undefined_checker *checker, struct origin origin, cons
     struct finding_record finding =
         new_finding(is_shuffle ? FINDING_BARRIER_DIVERGENCE : FINDING_UNINITIALIZED_READ);
     finding.severity = severity;
-    finding.needs_review = label->kind >= REGION_SHARED;
+    finding.needs_review = label->kind >= REGION_SHARED || origin.is_chosen;
+    if (origin.is_copied && !origin.line)
+        origin.index /= element_size(label, NULL);
 
-    if (origin.line || !use) {
+    if (origin.line || (!use && !origin.is_copied)) {
         struct place read = place_of_line(checker->reporter, origin.line, checker->latest_launch);
         finding_add_place(&finding, &read, "%s",
-                          is_shuffle ? "the shuffle is here" : "it is read here");
+                          is_shuffle         ? "the shuffle is here"
+                          : origin.is_copied ? "a copy of it is read here"
+                                             : "it is read here");
     }
     if (use)
         finding_add_place(&finding, use, "%s", note);
@@ -69,8 +86,9 @@ static void report(struct undefined_checker *checker, struct origin origin, cons
     else if (label->kind == REGION_REGISTER)
         SET_TEXT(finding.message, "a variable that was never given a value %s", consequence);
     else
-        SET_TEXT(finding.message, "%s is read before anything was stored in it, and that value %s",
-                 element_words(&finding, label, origin.index).text, consequence);
+        SET_TEXT(finding.message, "%s is %s before anything was stored in it, and that value %s",
+                 element_words(&finding, label, origin.index).text,
+                 origin.is_copied ? "copied" : "read", consequence);
     if (label->allocated_at && !finding.places[finding.place_count - 1].note[0])
         SET_TEXT(finding.places[finding.place_count - 1].note, "it is allocated here");
     finding.cause_places = !finding.buffer[0];
@@ -80,14 +98,46 @@ static void report(struct undefined_checker *checker, struct origin origin, cons
 }
 
 // One buffer that is not cleared, or variable that is not set, is one cause, wherever it is read.
+static uint64_t cause_of(struct origin origin)
+{
+    const struct label *label = origin.label;
+    if (label->kind >= REGION_LOCAL)
+        return label->kind == REGION_REGISTER ? origin.index : origin.line;
+    return label->allocated_at ? (uintptr_t)label->allocated_at : (uintptr_t)label;
+}
+
 static bool is_new_origin(struct undefined_checker *checker, struct origin origin,
                           enum severity severity)
 {
-    const struct label *label = origin.label;
-    uint64_t cause = label->allocated_at ? (uintptr_t)label->allocated_at : (uintptr_t)label;
-    if (label->kind >= REGION_LOCAL)
-        cause = label->kind == REGION_REGISTER ? origin.index : origin.line;
-    return is_new_cause(checker->reporter, FINDING_UNINITIALIZED_READ, cause, severity);
+    table_set(&checker->told, cause_of(origin), NULL, 0, checker);
+    return is_new_cause(checker->reporter, FINDING_UNINITIALIZED_READ, cause_of(origin), severity);
+}
+
+static void note_store(struct undefined_checker *checker, const struct undefined_use *use)
+{
+    // A library's kernel may well work on the whole of its last tile.
+    if (!use->origin.is_computed || !use->site.line ||
+        !is_new_cause(checker->reporter, FINDING_UNINITIALIZED_READ, cause_of(use->origin),
+                      (uintptr_t)&checker->stores))
+        return;
+    struct garbage_store store = {use->origin, place_of_site(checker->reporter, &use->site)};
+    SET_TEXT(store.place.note, "%.150s stores the result here", site_thread(&use->site).text);
+    ARRAY_PUSH(checker->stores, store);
+}
+
+static void on_finish(void *state, const void *event)
+{
+    (void)event;
+    struct undefined_checker *checker = state;
+    if (checker->reporter->has_race || checker->reporter->has_bad_value)
+        return;
+    for (uint32_t i = 0; i < checker->stores.count; i++) {
+        const struct garbage_store *store = &checker->stores.items[i];
+        if (!table_get(&checker->told, cause_of(store->origin), NULL, 0))
+            report(checker, store->origin,
+                   "goes into a result that is stored. Nothing was seen to use that result",
+                   &store->place, store->place.note, SEVERITY_WARNING);
+    }
 }
 
 static void on_use(void *state, const void *event)
@@ -97,17 +147,19 @@ static void on_use(void *state, const void *event)
     } uses[] = {
         [USE_BRANCH] = {"decides a branch", "branches on"},
         [USE_ADDRESS] = {"is used as an index", "indexes with"},
-        [USE_CHOICE] = {"decides a branch", "branches on"},
         [USE_PRINT] = {"is printed", "prints"},
         [USE_HOST_MEMORY] = {"goes into memory that the host reads", "stores"},
     };
     struct undefined_checker *checker = state;
     const struct undefined_use *use = event;
+    if (use->use == USE_STORE) {
+        note_store(checker, use);
+        return;
+    }
     // CUB fills a partial tile with whatever its own scratch holds, and drops it later.
     bool is_library_matter =
         !use->site.line && !use->origin.line && use->origin.label->kind >= REGION_SHARED;
-    bool may_be_harmless =
-        use->use == USE_CHOICE || (use->use == USE_HOST_MEMORY && !use->origin.is_computed);
+    bool may_be_harmless = use->use == USE_HOST_MEMORY && !use->origin.is_computed;
     enum severity severity = may_be_harmless ? SEVERITY_WARNING : SEVERITY_ERROR;
     if (is_library_matter || !is_new_origin(checker, use->origin, severity))
         return;
@@ -117,10 +169,23 @@ static void on_use(void *state, const void *event)
            severity);
 }
 
+// The comparison takes poison for what was never written. So where poison has been stored, or is
+// about to be, other garbage takes its place.
+static void disguise_poison(const struct region *region, uint64_t offset, uint64_t bytes)
+{
+    uint64_t end = offset + bytes;
+    for (uint64_t at = offset; (at = region_first_undefined(region, at, end - at)) < end; at++)
+        if (region->bytes[at] == POISON_BYTE && !region->defined[at] &&
+            (region_origin(region, at).label || !region->label->is_argument))
+            region->bytes[at]++;
+}
+
 // Bytes that were never written at all are not a read, and the comparison names them.
 static void on_collection(void *state, const void *event)
 {
     const struct region *output = event;
+    if (output->origins)
+        disguise_poison(output, 0, output->size);
     for (uint64_t at = 0; output->origins && at < output->size; at++) {
         at = region_first_undefined(output, at, output->size - at);
         struct origin origin = at < output->size ? region_origin(output, at) : (struct origin){0};
@@ -175,7 +240,7 @@ static bool is_result(const struct transfer *transfer, uint64_t at)
     struct origin origin = region_origin(transfer->from, at);
     if (!origin.label || origin.is_computed)
         return origin.label;
-    if (origin.label->kind == REGION_LOCAL)
+    if (origin.label->kind == REGION_LOCAL || (origin.is_copied && !origin.line))
         return false;
     if (origin.label->kind < REGION_SHARED)
         for (uint64_t element_bytes = 1; element_bytes <= sizeof(uint64_t); element_bytes *= 2)
@@ -195,22 +260,25 @@ static struct origin find_origin(const struct transfer *transfer, uint64_t first
 {
     const struct region *from = transfer->from;
     uint64_t end = transfer->from_offset + transfer->bytes;
-    for (uint64_t at = first; from->origins && at < end;
-         at = region_first_undefined(from, at + 1, end - at - 1))
-        if (test(transfer, at))
+    for (uint64_t at = first; from->origins && at < end; at++) {
+        if (!from->origins[at / ORIGIN_BYTES].label)
+            at |= ORIGIN_BYTES - 1;
+        else if (from->defined[at] != 0xFF && test(transfer, at))
             return region_origin(from, at);
+    }
     return (struct origin){0};
 }
 
-static void report_unwritten(const struct transfer *transfer, uint64_t first)
+static void report_unwritten(const struct transfer *transfer, uint64_t first,
+                             enum severity severity)
 {
     struct finding_record finding = new_finding(FINDING_UNINITIALIZED_READ);
-    finding.severity = SEVERITY_WARNING;
+    finding.severity = severity;
     finding_add_place(&finding, transfer->place, "it is copied here");
     SET_TEXT(finding.message,
-             "%s is copied to the host with bytes that were never given a value, the first at byte "
-             "%" PRIu64,
-             buffer_words(&finding, transfer->from->label).text, first);
+             "%s is copied to the host with bytes that %s, the first at byte %" PRIu64,
+             buffer_words(&finding, transfer->from->label).text,
+             was_stored(transfer, first) ? "hold garbage" : "were never given a value", first);
     if (finding.place_count > 1)
         SET_TEXT(finding.places[1].note, "it is allocated here");
     SET_TEXT(finding.hint, "%s",
@@ -236,24 +304,30 @@ static void on_transfer(void *state, const void *event)
          library_ran_last(checker)))
         return;
 
-    // A case's output shows whether the garbage mattered. A program has no such judge.
+    // A case's output shows whether the garbage mattered. A program has no such judge, unless it
+    // goes on to fail.
     enum severity severity = SEVERITY_ERROR_IF_WRONG;
     struct origin origin = {0};
+    bool is_padding = false;
     if (is_program(checker->reporter)) {
         origin = find_origin(transfer, first, is_result);
-        severity = origin.label ? SEVERITY_ERROR : SEVERITY_WARNING;
+        is_padding = !origin.label && looks_like_padding(transfer, first);
+        severity = origin.label ? SEVERITY_ERROR : is_padding ? SEVERITY_WARNING : severity;
     }
     // Garbage that a kernel has handled says more than a part that was merely left unwritten.
     if (!origin.label)
         origin = find_origin(transfer, first, was_stored);
+    bool is_unwritten = is_padding || (!origin.label && is_program(checker->reporter));
     if (!origin.label)
         origin = (struct origin){from->label, .index = first / element_size(from->label, NULL)};
     // A larger copy often has padding that nobody looks at.
     checker->reporter->host_has_garbage |= transfer->bytes <= sizeof(uint64_t);
+    if (!is_program(checker->reporter) && !region_is_host_visible(from))
+        disguise_poison(from, transfer->from_offset, transfer->bytes);
     if (!is_new_origin(checker, origin, severity))
         return;
-    if (severity == SEVERITY_WARNING)
-        report_unwritten(transfer, first);
+    if (is_unwritten)
+        report_unwritten(transfer, first, severity);
     else
         report(checker, origin,
                severity == SEVERITY_ERROR ? "goes into a result that is copied to the host"
@@ -278,5 +352,6 @@ void *undefined_checker_start(struct reporter *reporter)
     events_listen(reporter->events, EVENT_COLLECTION, on_collection, checker);
     events_listen(reporter->events, EVENT_TRANSFER, on_transfer, checker);
     events_listen(reporter->events, EVENT_LAUNCH_BEGIN, on_launch, checker);
+    events_listen(reporter->events, EVENT_FINISH, on_finish, checker);
     return checker;
 }

@@ -207,7 +207,7 @@ __attribute__((noinline)) static void access_anything(struct warp *warp,
     struct access access;
     describe(&access, warp, instruction);
     if (base->undefined & access.site.lanes)
-        report_undefined_use(warp, instruction, USE_ADDRESS, base);
+        access.site.lanes = access_at_undefined(warp, instruction, base);
 
     for (uint32_t rest = access.site.lanes; rest; rest &= ~access.site.lanes) {
         unsigned lane = first_lane(rest);

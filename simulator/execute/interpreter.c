@@ -156,12 +156,12 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
             break;
         case OP_BRANCH: {
             uint32_t taken = lanes_that_branch(warp, instruction, lanes);
-            if (!taken)
+            if (!taken && !warp->choosing)
                 break;
             const struct instruction *target = instruction->branch.target;
             enum group_state state = GROUP_READY;
-            bool yields = target < at && should_yield(warp, instruction, &state);
-            if (taken == lanes && !yields && (!meeting || target <= meeting)) {
+            bool yields = taken && target < at && should_yield(warp, instruction, &state);
+            if (taken == lanes && !yields && !warp->choosing && (!meeting || target <= meeting)) {
                 at = target;
                 break;
             }
@@ -191,7 +191,7 @@ enum turn_end warp_run(struct warp *warp)
 {
     struct machine *machine = warp->machine;
     for (const struct instruction *meeting; warp_choose_group(warp, &meeting);) {
-        bool yields = run_group(warp, meeting);
+        bool yields = run_group(warp, warp->choosing ? follow_choices(warp, meeting) : meeting);
         if (machine->watch.is_on)
             deadlock_watch_warp(warp, yields);
         if (machine->instructions > machine->deadline)

@@ -141,7 +141,7 @@ static void start_warp(struct machine *machine, struct block *block, uint32_t in
     warp->id = (struct warp_id){&block->id, index, lanes};
     warp->machine = machine;
     warp->block = block;
-    warp->loop_turns = warp->idle_turns = 0;
+    warp->loop_turns = warp->idle_turns = warp->choosing = 0;
     warp->clock = (struct warp_clock){.waited = machine->waited};
     warp->group_count = 1;
     warp->groups[0] = (struct group){warp_push_frame(warp, kernel, NULL, lanes), kernel->code,

@@ -103,6 +103,10 @@ struct origin access_origin(const struct access *access, uint32_t offset, uint64
 {
     const struct region *region = access->region;
     struct origin origin = region_origin(region, offset + __builtin_ctzll(undefined_bits) / 8);
+    if (origin.is_copied && !origin.line && access->site.line) {
+        origin.line = access->site.line;
+        origin.index /= element_size(origin.label, access->site.instruction);
+    }
     if (origin.label)
         return origin;
     if (region->label->kind == REGION_LOCAL)

@@ -1,5 +1,5 @@
 // Follows undefined bits through computations. To copy garbage, or compute with it, is harmless; it
-// is reported when it decides a branch or an address.
+// is reported when it decides an address, or a branch that is more than a choice (choices.c).
 #include "simulator/execute/warp.h"
 
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin)
@@ -14,7 +14,7 @@ void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, stru
 
 void value_unset(struct value *value, enum width width, struct origin origin)
 {
-    value_fill(value, UINT64_C(0x0101010101010101) * POISON_BYTE, width, ALL_LANES);
+    value_fill(value, POISON_BITS, width, ALL_LANES);
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         value_set_undefined(value, lane, UINT64_MAX, origin);
 }
@@ -23,10 +23,11 @@ void report_undefined_use(struct warp *warp, const struct instruction *instructi
                           const struct value *value)
 {
     struct undefined_use event = {use, running_site(warp, instruction), .origin = {0}};
-    FOR_EACH_LANE(lane, value->undefined & warp->running.lanes)
+    FOR_EACH_LANE(lane, value->undefined & warp->running.lanes & ~warp->choosing)
     {
         struct origin origin = value->detail->origins[lane];
-        if (origin.label == event.origin.label && origin.line == event.origin.line)
+        if (origin.label == event.origin.label && origin.line == event.origin.line &&
+            origin.is_computed == event.origin.is_computed)
             continue;
         event.site.lanes = 1U << lane;
         event.origin = origin;
@@ -34,40 +35,14 @@ void report_undefined_use(struct warp *warp, const struct instruction *instructi
     }
 }
 
-// Where the two ways from a branch meet, if all that lies between is arithmetic; otherwise NULL.
-static const struct instruction *end_of_choice(const struct instruction *branch)
-{
-    const struct instruction *end = branch + 1;
-    for (const struct instruction *at = branch; at < end; at++) {
-        if (at->operation == OP_BRANCH ? at->branch.target <= branch : at->operation > OP_PARAMETER)
-            return NULL;
-        if (at->operation == OP_BRANCH && at->branch.target > end)
-            end = at->branch.target;
-    }
-    return end;
-}
-
-// powf and its like branch on their argument, which does no harm if the result is thrown away.
-void branch_on_undefined(struct warp *warp, const struct instruction *branch,
-                         const struct value *condition)
-{
-    const struct instruction *end = warp->machine->is_program ? end_of_choice(branch) : NULL;
-    report_undefined_use(warp, branch, end ? USE_CHOICE : USE_BRANCH, condition);
-    FOR_EACH_LANE(lane, end ? condition->undefined & warp->running.lanes : 0)
-    {
-        struct origin origin = condition->detail->origins[lane];
-        origin.is_computed = true;
-        for (const struct instruction *at = branch + 1; at < end; at++)
-            for (unsigned i = 0; i < at->result_count; i++)
-                if (at->results[i].storage == STORAGE_FRAME)
-                    value_set_undefined(warp_value(warp, at->results[i]), lane, UINT64_MAX, origin);
-    }
-}
-
 void store_undefined(struct warp *warp, const struct access *access, const struct value *value)
 {
-    if (warp->machine->is_program && region_is_host_visible(access->region))
-        report_undefined_use(warp, access->site.instruction, USE_HOST_MEMORY, value);
+    const struct region *region = access->region;
+    if (region->label->kind < REGION_CONSTANT)
+        report_undefined_use(
+            warp, access->site.instruction,
+            warp->machine->is_program && !region_is_followed(region) ? USE_HOST_MEMORY : USE_STORE,
+            value);
 }
 
 static const unsigned result_bits[] = {[WIDTH_PREDICATE] = 1, [WIDTH_32] = 32, [WIDTH_64] = 64};

@@ -6,6 +6,8 @@
 
 #include "simulator/execute/machine.h"
 
+#define POISON_BITS (UINT64_C(0x0101010101010101) * POISON_BYTE)
+
 // One call of a function, by some lanes of a warp.
 struct frame {
     struct function *function;
@@ -65,6 +67,9 @@ struct warp {
 
     struct region stack; // the local memory of each lane, one after the other
     uint32_t stack_stride;
+
+    uint32_t choosing;       // lanes between a branch that garbage decided and its end
+    struct choices *choices; // made when first needed
 
     struct warp_clock clock;
     struct watched_warp watched;
@@ -192,11 +197,18 @@ void compute_with_undefined(struct warp *warp, const struct instruction *instruc
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin);
 void value_unset(struct value *value, enum width width,
                  struct origin origin); // poison, in all lanes
-void branch_on_undefined(struct warp *warp, const struct instruction *branch,
-                         const struct value *condition);
 void store_undefined(struct warp *warp, const struct access *access, const struct value *value);
 void report_undefined_use(struct warp *warp, const struct instruction *instruction, enum use use,
                           const struct value *value);
+
+// choices.c
+void branch_on_undefined(struct warp *warp, const struct instruction *branch,
+                         const struct value *condition);
+// Before a group with choosing lanes runs. Returns where it must stop, at `meeting` at the latest.
+const struct instruction *follow_choices(struct warp *warp, const struct instruction *meeting);
+// Returns the lanes that still have to make the access.
+uint32_t access_at_undefined(struct warp *warp, const struct instruction *access,
+                             const struct value *address);
 
 // values.c
 // These leave the other lanes as they are. Blending copies the data alone.

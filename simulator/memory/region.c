@@ -13,6 +13,8 @@ enum {
     // copies of one small file, and cost nothing until they are written.
     LAZY_BYTES = 128 << 20,
     POISON_FILE_BYTES = 2 << 20,
+    // A benchmark may copy buffers that it never fills, and origins are larger than their bytes.
+    MOST_NEW_ORIGINS = 1 << 18,
 };
 
 uint64_t page_bytes(void)
@@ -145,8 +147,7 @@ static void set_origin(struct region *region, uint64_t offset, struct origin ori
 void region_undefine(struct region *region, uint64_t offset, unsigned bytes,
                      uint64_t undefined_bits, struct origin origin)
 {
-    // What the host writes is not seen, so memory that it can reach always counts as defined.
-    if (region_is_host_visible(region))
+    if (!region_is_followed(region))
         return;
     prepare_to_undefine(region);
     for (unsigned i = 0; i < bytes; i++) {
@@ -175,18 +176,41 @@ uint64_t region_first_undefined(const struct region *region, uint64_t offset, ui
     return offset;
 }
 
+static void copy_origins(struct region *to, uint64_t to_offset, const struct region *from,
+                         uint64_t from_offset, uint64_t bytes)
+{
+    unsigned step = (to_offset | from_offset | bytes) % ORIGIN_BYTES ? 1 : ORIGIN_BYTES;
+    bool backwards = to == from && to_offset > from_offset;
+    uint32_t spare = from->label->kind == REGION_LOCAL ? 0 : MOST_NEW_ORIGINS;
+    for (uint64_t done = 0; done < bytes; done += step) {
+        uint64_t i = backwards ? bytes - step - done : done;
+        uint64_t bits = step == 1 ? region_undefined_bits(from, from_offset + i, 1)
+                                  : region_undefined_bits(from, from_offset + i, ORIGIN_BYTES);
+        if (!bits)
+            continue;
+        struct origin origin = region_origin(from, from_offset + i);
+        if (!origin.label && spare) {
+            spare--;
+            origin = (struct origin){from->label, .is_copied = true,
+                                     .index = from_offset + i + __builtin_ctzll(bits) / 8};
+        }
+        if (origin.label || region_origin(to, to_offset + i).label)
+            set_origin(to, to_offset + i, origin);
+    }
+}
+
 void region_copy(struct region *to, uint64_t to_offset, const struct region *from,
                  uint64_t from_offset, uint64_t bytes)
 {
     memmove(to->bytes + to_offset, from->bytes + from_offset, bytes);
-    if (region_first_undefined(from, from_offset, bytes) == from_offset + bytes) {
+    if (!region_is_followed(to) ||
+        region_first_undefined(from, from_offset, bytes) == from_offset + bytes) {
         region_define(to, to_offset, bytes);
         return;
     }
-    bool backwards = to == from && to_offset > from_offset;
-    for (uint64_t step = 0; step < bytes; step++) {
-        uint64_t i = backwards ? bytes - 1 - step : step;
-        region_undefine(to, to_offset + i, 1, region_undefined_bits(from, from_offset + i, 1),
-                        region_origin(from, from_offset + i));
-    }
+    prepare_to_undefine(to);
+    copy_origins(to, to_offset, from, from_offset, bytes);
+    to->undefined_count += count_undefined(from->defined + from_offset, bytes) -
+                           count_undefined(to->defined + to_offset, bytes);
+    memmove(to->defined + to_offset, from->defined + from_offset, bytes);
 }

@@ -48,8 +48,12 @@ struct label {
 struct origin {
     const struct label *label;
     source_line line;
-    uint32_t index : 31;      // of the element; for a register, whatever tells it from the others
+    uint32_t index : 29;      // of the element; for a register, whatever tells it from the others
     uint32_t is_computed : 1; // and not only moved about since
+    uint32_t is_chosen : 1;   // it only came out of a branch that such a value decided
+    // A copy took it out of that region before a kernel read it. Until one does, there is no line,
+    // and the index counts bytes.
+    uint32_t is_copied : 1;
 };
 
 // Who keeps something for each region.
@@ -74,6 +78,7 @@ struct region {
     bool is_input;    // of the entry point
     bool read_only;   // an input that the set declares const
     bool is_borrowed; // host memory that the program registered
+    bool is_compared; // host memory in which the host's writes are found by comparing
     bool freed;
     bool has_seen_reset; // which has freed it, if it is freed
     uint8_t host_flags;  // of cudaHostAlloc or cudaHostRegister
@@ -117,7 +122,7 @@ uint64_t count_undefined(const uint8_t *defined, uint64_t bytes);
 // The offset of the first byte in a range that is not fully defined, or the end of the range.
 uint64_t region_first_undefined(const struct region *region, uint64_t offset, uint64_t bytes);
 
-// Copies bytes with their state. Bytes that were never written arrive as never written.
+// Copies bytes with their state. Those that were never written get their source as an origin.
 void region_copy(struct region *to, uint64_t to_offset, const struct region *from,
                  uint64_t from_offset, uint64_t bytes);
 
@@ -138,4 +143,10 @@ static inline bool region_is_shared(const struct region *region)
 static inline bool region_is_host_visible(const struct region *region)
 {
     return region->label->kind == REGION_PINNED || region->label->kind == REGION_MANAGED;
+}
+
+// Elsewhere the host may write unseen, so every bit counts as defined.
+static inline bool region_is_followed(const struct region *region)
+{
+    return !region_is_host_visible(region) || region->is_compared;
 }

@@ -45,6 +45,8 @@ endforeach()
 # The build that reviews a finding must run the same programs.
 add_scenarios(language_unoptimised language -Xcicc -O0)
 add_scenarios(benign_races_unoptimised benign_races -Xcicc -O0)
+add_scenarios(choices choices)
+add_scenarios(choices_unoptimised choices -Xcicc -O0)
 add_scenarios(deadlocks deadlocks)
 add_scenarios(children children -rdc=true)
 add_scenarios(graphs graphs)

@@ -47,6 +47,9 @@ int scenario_add(struct scenario scenario);
     PROGRAM(name, FINDING_##kind, SEVERITY_ERROR, message_part)
 #define DOUBTFUL_PROGRAM(name, kind, message_part) \
     PROGRAM(name, FINDING_##kind, SEVERITY_WARNING, message_part)
+// A warning, unless the program goes on to fail.
+#define SUSPECT_PROGRAM(name, kind, message_part) \
+    PROGRAM(name, FINDING_##kind, SEVERITY_ERROR_IF_WRONG, message_part)
 
 #define REQUIRE(condition)                                                           \
     do {                                                                             \

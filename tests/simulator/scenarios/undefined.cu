@@ -19,7 +19,7 @@ MISTAKE(memset_in_elements, UNINITIALIZED_READ, "[8]` is read before")
     branchOn<<<1, 32>>>(values, zeros(1));
 }
 
-MISTAKE(garbage_survives_a_device_copy, UNINITIALIZED_READ, "[16]`")
+MISTAKE(garbage_survives_a_device_copy, UNINITIALIZED_READ, "[0]` is copied before")
 {
     int *values = zeros(32);
     cudaMemcpy(values + 16, garbage(16), 16 * sizeof(int), cudaMemcpyDeviceToDevice);

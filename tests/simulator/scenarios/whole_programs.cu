@@ -69,14 +69,14 @@ HARMLESS_PROGRAM(computed_garbage_stays_on_the_device)
     fetch_all(values, 50);
 }
 
-DOUBTFUL_PROGRAM(unused_tail_is_copied, UNINITIALIZED_READ, "the first at byte 200")
+SUSPECT_PROGRAM(unused_tail_is_copied, UNINITIALIZED_READ, "the first at byte 200")
 {
     int *values = garbage(64);
     fill<<<1, 50>>>(values);
     fetch_all(values, 64);
 }
 
-DOUBTFUL_PROGRAM(unused_tail_is_copied_by_a_kernel_first, UNINITIALIZED_READ, "is copied to the host")
+SUSPECT_PROGRAM(unused_tail_is_copied_by_a_kernel_first, UNINITIALIZED_READ, "is copied to the host")
 {
     int *values = garbage(64), *out = garbage(64);
     fill<<<1, 50>>>(values);
@@ -129,7 +129,7 @@ template <bool SHOUTS> __global__ void spell(Word *out, int length)
     out[threadIdx.x] = word; // <- fault
 }
 
-DOUBTFUL_PROGRAM(local_string_is_copied_whole, UNINITIALIZED_READ, "is copied to the host")
+SUSPECT_PROGRAM(local_string_is_copied_whole, UNINITIALIZED_READ, "is copied to the host")
 {
     Word *out = garbage<Word>(4);
     spell<false><<<1, 4>>>(out, 5);
@@ -172,19 +172,6 @@ MISTAKEN_PROGRAM(garbage_is_printed, UNINITIALIZED_READ, "is printed")
 HARMLESS_PROGRAM(a_value_is_printed)
 {
     show<<<1, 1>>>(zeros(1));
-}
-
-__global__ void raise_to(float *values, float exponent)
-{
-    values[threadIdx.x] = powf(values[threadIdx.x], exponent); // <- fault
-}
-
-DOUBTFUL_PROGRAM(garbage_goes_through_powf_and_is_dropped, UNINITIALIZED_READ, "decides a branch")
-{
-    float *values = garbage<float>(64);
-    cudaMemset(values, 0, 50 * sizeof(float));
-    raise_to<<<1, 64>>>(values, 5);
-    fetch_all(values, 50);
 }
 
 __global__ void count_positive(const int *values, int *count)
