@@ -91,6 +91,7 @@ const char *finding_kind_name(enum finding_kind kind)
         [FINDING_USE_AFTER_FREE] = "use_after_free",
         [FINDING_HOST_POINTER] = "host_pointer",
         [FINDING_DEVICE_POINTER] = "device_pointer",
+        [FINDING_WRONG_FREE] = "wrong_free",
         [FINDING_UNINITIALIZED_READ] = "uninitialized_read",
         [FINDING_TIMEOUT] = "timeout",
         [FINDING_CRASH] = "crash",
