@@ -1,4 +1,5 @@
 // Turns a pair of accesses with no order into a finding, once for each cause.
+#include "simulator/checkers/indices.h"
 #include "simulator/checkers/race/race.h"
 
 enum { MAX_FINDINGS_PER_BUFFER = 3 };
@@ -99,12 +100,27 @@ static struct explanation explain_grids(const struct race_checker *checker, epoc
         "Give each child its own data, or launch the later one into cudaStreamTailLaunch."};
 }
 
-static const char *hint_for(enum distance distance, const struct access_record *writer,
-                            const struct access_record *other, bool kernel_signals)
+// Had either thread read the place first, as += does, that read would have been reported instead.
+static bool is_collision(const struct access_record *writer, const struct access_record *other)
 {
-    if (writer->line == other->line && other->writes)
-        return "several threads store different values in one place, and only one survives. Give "
-               "each its own place, or use an atomic such as atomicAdd.";
+    return writer->line == other->line && other->writes;
+}
+
+static struct thread_id thread_of(struct racing_access access)
+{
+    return (struct thread_id){access.record->block, access.record->warp * WARP_SIZE + access.lane};
+}
+
+static const char *hint_for(enum distance distance, const struct access_record *writer,
+                            const struct access_record *other, bool kernel_signals, bool is_scalar)
+{
+    if (is_collision(writer, other) && is_scalar)
+        return "several threads store different values in this one place, and only one survives. "
+               "Let one thread store it, or combine the values with an atomic such as atomicAdd.";
+    if (is_collision(writer, other))
+        return "these two threads arrive at the same index with different values, and only one "
+               "value survives. Work out how each gets that index, and whether both should be "
+               "storing at all.";
     if (distance == OTHER_BLOCK && writer->line == other->line)
         return "blocks run in any order, and nothing inside a kernel orders them. To add to one "
                "place, use an atomic such as atomicAdd; otherwise read from one buffer and write "
@@ -226,7 +242,11 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     // A scatter whose places were computed from bad values sends several threads to one.
     finding.is_effect = checker->reporter->has_bad_value && distance != OTHER_STREAM &&
                         other.record->writes && line_key(writer) == line_key(other);
-    checker->reporter->has_race |= finding.severity == SEVERITY_ERROR;
+    bool is_scalar = conflict->region->size <= element_size(label, conflict->instruction);
+    bool indices_collide =
+        distance <= OTHER_BLOCK && !is_scalar && is_collision(writer.record, other.record);
+    // Indices that collide are wrong already.
+    checker->reporter->has_race |= finding.severity == SEVERITY_ERROR && !indices_collide;
 
     // The optimiser may hoist a load out of its `if` where it knows the address to be valid.
     finding.needs_review = label->symbol && finding.severity != SEVERITY_WARNING;
@@ -238,9 +258,9 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     else if (distance == OTHER_GRID)
         explanation = explain_grids(checker, conflict->earlier);
     else
-        explanation =
-            (struct explanation){reasons[distance], hint_for(distance, writer.record, other.record,
-                                                             checker->has_global_atomic)};
+        explanation = (struct explanation){
+            reasons[distance],
+            hint_for(distance, writer.record, other.record, checker->has_global_atomic, is_scalar)};
     add_access(checker, &finding, writer, distance >= OTHER_GRID, "");
     add_access(checker, &finding, other, distance >= OTHER_GRID, explanation.reason);
     uint32_t index = conflict->offset / element_size(label, conflict->instruction);
@@ -263,5 +283,12 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
              finding.severity == SEVERITY_ERROR && distance == SAME_WARP && !other.record->writes
                  ? " In code that only one warp runs, the barrier is __syncwarp()."
                  : "");
+    if (finding.severity == SEVERITY_ERROR && distance <= OTHER_BLOCK && !is_scalar &&
+        checker->launch) {
+        struct words ignored =
+            index_ignored_between(checker->launch, thread_of(writer), thread_of(other));
+        if (*ignored.text)
+            SET_TEXT(finding.hint, IGNORED_INDEX_HINT, checker->launch->name, ignored.text);
+    }
     send_finding(&finding);
 }

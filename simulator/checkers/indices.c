@@ -1,0 +1,60 @@
+#include "simulator/checkers/indices.h"
+
+// A bit for each of threadIdx.x, .y and .z, and then of blockIdx.
+enum { AXES = 3, ALL_INDICES = (1 << 2 * AXES) - 1 };
+
+// Threads can also be told apart by their lanes, and by what an atomic or a callee gives them.
+static unsigned indices_read(const struct function *kernel)
+{
+    unsigned read = 0;
+    for (const struct instruction *one = kernel->code;
+         one < kernel->code + kernel->instruction_count; one++) {
+        bool is_special = one->operation == OP_SPECIAL;
+        if (is_special && one->special.which == SPECIAL_THREAD_INDEX)
+            read |= 1U << one->special.detail;
+        else if (is_special && one->special.which == SPECIAL_BLOCK_INDEX)
+            read |= 1U << (AXES + one->special.detail);
+        else if (one->operation == OP_CALL ||
+                 (one->operation == OP_ATOMIC && !one->memory.result_is_unused) ||
+                 (is_special &&
+                  (one->special.which < SPECIAL_BLOCK_SIZE || one->special.which == SPECIAL_WARP)))
+            return ALL_INDICES;
+    }
+    return read;
+}
+
+static struct words first_index_of(unsigned indices)
+{
+    if (!indices)
+        return (struct words){0};
+    unsigned index = (unsigned)__builtin_ctz(indices);
+    return words("%sIdx.%c", index < AXES ? "thread" : "block", "xyz"[index % AXES]);
+}
+
+static unsigned indices_that_differ(const struct launch *launch, struct thread_id a,
+                                    struct thread_id b)
+{
+    unsigned indices = 0;
+    for (unsigned axis = 0; axis < AXES; axis++) {
+        if (coordinate(a.thread, launch->block, axis) != coordinate(b.thread, launch->block, axis))
+            indices |= 1U << axis;
+        if (coordinate(a.block, launch->grid, axis) != coordinate(b.block, launch->grid, axis))
+            indices |= 1U << (AXES + axis);
+    }
+    return indices;
+}
+
+struct words index_ignored_between(const struct launch *launch, struct thread_id a,
+                                   struct thread_id b)
+{
+    unsigned read = indices_read(launch->kernel), differing = indices_that_differ(launch, a, b);
+    return first_index_of(read && !(read & differing) ? differing : 0);
+}
+
+struct words index_ignored_by(const struct launch *launch)
+{
+    struct thread_id last = {launch_block_count(launch) - 1, launch_block_threads(launch) - 1};
+    unsigned read = indices_read(launch->kernel);
+    return first_index_of(read ? indices_that_differ(launch, (struct thread_id){0}, last) & ~read
+                               : 0);
+}

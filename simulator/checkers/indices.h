@@ -1,0 +1,21 @@
+// What a launch shows of a wrong index, so that a hint need not guess.
+#pragma once
+
+#include "simulator/checkers/checkers.h"
+
+struct thread_id {
+    uint64_t block;
+    uint32_t thread;
+};
+
+// "blockIdx.y", if two threads differ in nothing but indices that their kernel never reads,
+// although it reads others. They then do just the same. Otherwise empty.
+struct words index_ignored_between(const struct launch *launch, struct thread_id a,
+                                   struct thread_id b);
+
+// The same for any two threads of the launch.
+struct words index_ignored_by(const struct launch *launch);
+
+#define IGNORED_INDEX_HINT                                                                      \
+    "%s never uses %s, so threads that differ only in that all do the same. Check which index " \
+    "and which axis it takes."
