@@ -21,6 +21,9 @@ struct stream_operation {
     uint32_t serial, chain;
     const struct vector_clock *after; // what happens before it; valid during the event only
     bool may_be_concurrent;           // the program has more than one stream, or soon will
+    bool ignores_default_stream;      // its stream is non-blocking
+    bool is_in_per_thread_stream;
+    bool is_staged; // a cudaMemcpy from ordinary host memory, which returns before the bytes arrive
     const char *name;
     const struct place *place; // of its call; for a node, where that was added or captured
     int device;
@@ -69,6 +72,21 @@ struct transfer {
     const void *host_source; // NULL for a memset, and when `from` is a region
     const char *call;
     const struct place *place;
+};
+
+// A memset is asked for, by the host or by a kernel.
+struct memset_call {
+    const struct region *region;
+    int value;
+    unsigned element_bytes; // 1, unless it is a node of a graph
+    const char *call;
+    const struct place *place;
+};
+
+// What cudaMallocPitch or cudaMalloc3D has made of a region.
+struct pitched_rows {
+    const struct region *region;
+    uint64_t width, pitch; // in bytes
 };
 
 // A call that frees memory, reported before it does.
@@ -238,6 +256,7 @@ struct bytes_used {
 
 enum event {
     EVENT_ALLOCATION,      // struct region, with its first contents
+    EVENT_PITCHED_ROWS,    // struct pitched_rows
     EVENT_RELEASE,         // struct release
     EVENT_HOST_INPUT,      // struct job_argument: an input that arrives in host memory
     EVENT_COLLECTION,      // struct region: an output, after the entry point has returned
@@ -245,6 +264,8 @@ enum event {
     EVENT_OPERATION_END,   // struct stream_operation
     EVENT_HOST_RESUMES,    // nothing: a call of the runtime returns to host code
     EVENT_HOST_WAIT,       // struct vector_clock: what the host now knows to be complete
+    EVENT_HOST_FUNCTION,   // struct place: of the oldest that has yet to run, or NULL
+    EVENT_MEMSET,          // struct memset_call, before its transfers
     EVENT_TRANSFER,        // struct transfer
     EVENT_LAUNCH_BEGIN,    // struct launch
     EVENT_LAUNCH_END,      // struct launch

@@ -174,7 +174,16 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
     struct transfer transfer = {to.region, from.region, .bytes = copy->width, .call = copy->call,
                                 .place = caller_place(simulator)};
     bool spans_devices = wait_for_peers(simulator, stream, to.region, from.region);
+    // Such a call waits for its stream, and returns as soon as the driver has a copy of the bytes.
+    bool is_staged =
+        !copy->is_async && !from.region && to.region && !region_is_host_visible(to.region);
+    if (is_staged) {
+        mark_stream(simulator, stream, NULL);
+        wait_for(simulator, &stream->clock);
+    }
+    this_thread()->is_staging = is_staged;
     begin_operation(simulator, stream, copy->call, transfer.place);
+    this_thread()->is_staging = false;
     for (size_t slice = 0; slice < slice_count(copy); slice++)
         for (size_t row = 0; row < copy->height; row++)
             move_row(simulator, &transfer,
@@ -188,8 +197,11 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
                           (!from.region || from.region->label->kind == REGION_PINNED);
     bool involves_host = !to.region || !from.region || region_is_host_visible(to.region) ||
                          region_is_host_visible(from.region);
-    if (!to.region || is_within_host || spans_devices || (involves_host && !copy->is_async))
+    if (!to.region || is_within_host || spans_devices ||
+        (involves_host && !copy->is_async && !is_staged))
         wait_for(simulator, &stream->clock);
+    if (is_staged) // which takes the host about as long
+        simulator->streams.awaited.milliseconds = stream->clock.milliseconds;
     return cudaSuccess;
 }
 
@@ -272,6 +284,9 @@ cudaError_t run_fill(struct copy rows, int value)
                                 .place = caller_place(simulator)};
     bool spans_devices = wait_for_peers(simulator, stream, to.region, NULL);
     begin_operation(simulator, stream, rows.call, transfer.place);
+    events_report(&simulator->events, EVENT_MEMSET,
+                  &(struct memset_call){to.region, value, (unsigned)larger(rows.element_bytes, 1),
+                                        rows.call, transfer.place});
     for (size_t row = 0; row < rows.height * slice_count(&rows); row++) {
         transfer.to_offset = to.address - to.region->address +
                              row / rows.height * rows.to_slice_pitch +

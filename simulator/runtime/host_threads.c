@@ -115,6 +115,16 @@ static int64_t time_of_other_threads(void)
     return microseconds(CLOCK_PROCESS_CPUTIME_ID) - microseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
+void wait_for_other_threads(bool is_patient)
+{
+    int64_t end = time_of_other_threads() + (is_patient ? BUSY_MICROSECONDS : NAP_MICROSECONDS);
+    // Twice in a row, since a count can miss a thread that another wakes just before it blocks.
+    for (int quiet = 0; quiet < 2 && time_of_other_threads() < end;) {
+        usleep(NAP_MICROSECONDS);
+        quiet = count_threads().busy > 1 ? 0 : quiet + 1;
+    }
+}
+
 void let_other_threads_run(struct simulator *simulator)
 {
     struct host_thread *thread = this_thread();
@@ -124,15 +134,10 @@ void let_other_threads_run(struct simulator *simulator)
         return;
     thread->delayed_waits++;
     simulator->streams.delayed_waits++;
-    if (count_threads().threads < 2)
+    if (count_threads().threads < 2U + simulator->streams.host_functions.has_watcher)
         return;
 
     unsigned depth = simulator_pause(simulator);
-    int64_t start = time_of_other_threads();
-    // Twice in a row, since a count can miss a thread that another wakes just before it blocks.
-    for (int quiet = 0; quiet < 2 && time_of_other_threads() - start < BUSY_MICROSECONDS;) {
-        usleep(NAP_MICROSECONDS);
-        quiet = count_threads().busy > 1 ? 0 : quiet + 1;
-    }
+    wait_for_other_threads(true);
     simulator_resume(depth);
 }

@@ -101,10 +101,10 @@ void run_launch(struct simulator *simulator, struct CUstream_st *stream,
                 const struct launch_request *request, void **arguments)
 {
     const struct function *function = request->kernel->function;
+    begin_operation(simulator, stream, request->kernel->operation_name, request->place);
     for (uint32_t i = 0; i < function->syntax->parameter_count; i++)
         memcpy(simulator->program.parameters->bytes + function->parameters[i].offset, arguments[i],
                function->parameters[i].bytes);
-    begin_operation(simulator, stream, request->kernel->operation_name, request->place);
     run(simulator, request->kernel, request);
     end_operation(simulator);
 }

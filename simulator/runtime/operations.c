@@ -65,20 +65,33 @@ static uint32_t choose_chain(const struct vector_clock *issued, const struct vec
     return oldest;
 }
 
+void step_stream(struct simulator *simulator, struct CUstream_st *stream)
+{
+    struct streams *streams = &simulator->streams;
+    catch_up(streams, stream);
+    uint32_t chain = choose_chain(&streams->issued, &stream->clock);
+    stream->clock.complete[chain] = streams->issued.complete[chain] = ++streams->step_count;
+    publish(streams, stream);
+}
+
 void begin_operation(struct simulator *simulator, struct CUstream_st *stream, const char *name,
                      const struct place *place)
 {
     struct streams *streams = &simulator->streams;
     catch_up(streams, stream);
+    run_host_functions(simulator, &stream->clock);
     timing_begin(simulator);
     streams->current = stream;
-    uint32_t serial = ++streams->operation_count;
+    uint32_t serial = ++streams->step_count;
     uint32_t chain = choose_chain(&streams->issued, &stream->clock);
     streams->operation = (struct stream_operation){
         .serial = serial,
         .chain = chain,
         .after = &stream->clock,
         .may_be_concurrent = streams->may_be_concurrent,
+        .ignores_default_stream = stream->flags & cudaStreamNonBlocking,
+        .is_in_per_thread_stream = stream->kind == STREAM_PER_THREAD,
+        .is_staged = this_thread()->is_staging,
         .name = name,
         .place = place,
         .device = stream->device,
@@ -98,7 +111,7 @@ void end_operation(struct simulator *simulator)
 }
 
 // How host threads order themselves cannot be seen from here, so one's wait counts for all.
-static void finish_waiting(struct simulator *simulator, const struct vector_clock *clock)
+void finish_waiting(struct simulator *simulator, const struct vector_clock *clock)
 {
     clock_join(&simulator->streams.awaited, clock);
     events_report(&simulator->events, EVENT_HOST_WAIT, &simulator->streams.awaited);
@@ -106,14 +119,25 @@ static void finish_waiting(struct simulator *simulator, const struct vector_cloc
 
 void wait_for(struct simulator *simulator, const struct vector_clock *clock)
 {
-    if (clock_covers(&simulator->streams.awaited, clock))
-        return;
     struct vector_clock at_call = *clock;
-    let_other_threads_run(simulator);
-    finish_waiting(simulator, &at_call);
+    if (!clock_covers(&simulator->streams.awaited, &at_call) &&
+        !simulator->streams.host_functions.queue.count)
+        let_other_threads_run(simulator);
+    run_host_functions(simulator, &at_call);
+    if (!clock_covers(&simulator->streams.awaited, &at_call))
+        finish_waiting(simulator, &at_call);
 }
 
 void wait_for_device(struct simulator *simulator, int device)
 {
-    finish_waiting(simulator, &simulator->streams.devices[device].all);
+    struct vector_clock at_call = simulator->streams.devices[device].all;
+    run_host_functions(simulator, &at_call);
+    finish_waiting(simulator, &at_call);
+}
+
+bool is_not_ready(const struct simulator *simulator, const struct vector_clock *clock,
+                  bool *was_not_ready)
+{
+    return *was_not_ready = !*was_not_ready && !simulator->sticky_error &&
+                            !clock_covers(&simulator->streams.awaited, clock);
 }

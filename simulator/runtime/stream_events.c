@@ -73,10 +73,13 @@ void record_event(struct simulator *simulator, struct CUevent_st *event, struct 
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     mark_stream(simulator, stream, NULL);
+    event->work = stream->clock;
+    step_stream(simulator, stream);
     event->is_recorded = true;
+    event->was_not_ready = false;
     event->capture_id = 0;
     event->clock = stream->clock;
-    event->operations_before = simulator->streams.operation_count;
+    event->operations_before = simulator->streams.operation.serial;
     event->host_time = (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
@@ -131,26 +134,27 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t handle, 
     return cudaSuccess;
 }
 
-static cudaError_t synchronize(cudaEvent_t handle, const char *call)
+static cudaError_t synchronize(cudaEvent_t handle, const char *call, bool only_asks)
 {
     ENTER_RUNTIME(simulator);
-    const struct CUevent_st *event = find_event(simulator, handle, call);
+    struct CUevent_st *event = find_event(simulator, handle, call);
     if (!event || check_event_is_not_captured(simulator, event, call, true) ||
         check_capture_allows(simulator, call))
         return simulator->last_error;
+    if (only_asks && is_not_ready(simulator, &event->work, &event->was_not_ready))
+        return cudaErrorNotReady;
     wait_for(simulator, &event->clock);
     return check_no_fault(simulator);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle)
 {
-    return synchronize(handle, "cudaEventSynchronize");
+    return synchronize(handle, __func__, false);
 }
 
-// The answer is always "done", and whoever hears that has waited.
 cudaError_t cudaEventQuery(cudaEvent_t handle)
 {
-    return synchronize(handle, "cudaEventQuery");
+    return synchronize(handle, __func__, true);
 }
 
 // Programs also time their host code with events, and then the host's clock is the right one.
@@ -163,20 +167,17 @@ static double time_between(const struct CUevent_st *start, const struct CUevent_
     return start != end && time >= 0 && time < SHORTEST_MILLISECONDS ? SHORTEST_MILLISECONDS : time;
 }
 
-// A program may poll with this call, so it is only a warning; and an answer is as good as a wait.
-static void await_for_timing(struct simulator *simulator, const struct CUevent_st *end)
+// A program may poll with this call, so it is only a warning. With no work before it, a recording
+// still takes some microseconds.
+static void warn_of_early_timing(struct simulator *simulator, bool fails)
 {
-    const struct job *job = simulator->reporter.job;
-    if (!job || !job->is_program || clock_covers(&simulator->streams.awaited, &end->clock))
-        return;
     struct finding_record finding = finding_at_caller(simulator, FINDING_API_ERROR);
-    finding.severity = SEVERITY_WARNING;
-    SET_TEXT(finding.message, "cudaEventElapsedTime is called before the host has waited for its "
-                              "second event, so on a GPU it may fail with \"device not ready\"");
+    SET_TEXT(finding.message,
+             "cudaEventElapsedTime is called before the host has waited for its second event, so "
+             "%s with \"device not ready\", and store no time",
+             fails ? "it is free to fail, as it does here," : "on a GPU it may fail");
     SET_TEXT(finding.hint, "call cudaEventSynchronize on that event first.");
-    if (is_new_cause(&simulator->reporter, finding.kind, (uintptr_t)caller_place(simulator), 0))
-        send_finding(&finding);
-    wait_for(simulator, &end->clock);
+    warn_once(simulator, &finding);
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle,
@@ -187,7 +188,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle,
     if (!milliseconds)
         return refuse_null(simulator, call);
     const struct CUevent_st *start = find_event(simulator, start_handle, call);
-    const struct CUevent_st *end = start ? find_event(simulator, end_handle, call) : NULL;
+    struct CUevent_st *end = start ? find_event(simulator, end_handle, call) : NULL;
     if (!end || check_event_is_not_captured(simulator, start, call, false) ||
         check_event_is_not_captured(simulator, end, call, false))
         return simulator->last_error;
@@ -200,8 +201,13 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle,
         return refuse(simulator, cudaErrorInvalidResourceHandle,
                       "time each device with a pair of events of its own.",
                       "%s is given events of two devices", call);
+    bool fails = is_not_ready(simulator, &end->work, &end->was_not_ready);
+    if (!clock_covers(&simulator->streams.awaited, &end->clock) && !simulator->sticky_error)
+        warn_of_early_timing(simulator, fails);
+    if (fails)
+        return cudaErrorNotReady;
     *milliseconds = (float)time_between(start, end);
-    await_for_timing(simulator, end);
+    wait_for(simulator, &end->clock);
     return check_no_fault(simulator);
 }
 

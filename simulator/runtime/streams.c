@@ -1,4 +1,4 @@
-// Streams: which one a handle means, waiting for one, and host functions in one.
+// Streams: which one a handle means, making one, and waiting for one.
 #include <stdlib.h>
 
 #include "simulator/runtime/runtime.h"
@@ -24,16 +24,6 @@ static struct CUstream_st *default_stream(struct simulator *simulator, enum stre
 void set_per_thread_call(bool is_in_call)
 {
     this_thread()->is_in_per_thread_call = is_in_call;
-}
-
-cudaError_t check_is_not_in_host_function(struct simulator *simulator, const char *call)
-{
-    if (!this_thread()->is_in_host_function)
-        return cudaSuccess;
-    return refuse(simulator, cudaErrorNotPermitted,
-                  "such a function may not call CUDA. Put the work in the stream after it, or let "
-                  "it tell another thread.",
-                  "%s is in a callback or host function, where it fails", call);
 }
 
 struct CUstream_st *look_up_stream(struct simulator *simulator, cudaStream_t handle,
@@ -127,91 +117,28 @@ cudaError_t cudaDeviceSynchronize(void)
     return check_no_fault(simulator);
 }
 
-static cudaError_t synchronize(cudaStream_t handle, const char *call)
+static cudaError_t synchronize(cudaStream_t handle, const char *call, bool only_asks)
 {
     ENTER_RUNTIME(simulator);
     struct CUstream_st *stream = look_up_stream(simulator, handle, call);
     if (!stream || check_is_not_capturing(simulator, stream, call) ||
         check_capture_takes_work(simulator, stream, call) || check_capture_allows(simulator, call))
         return simulator->last_error;
-    wait_for(simulator, stream->kind == STREAM_LEGACY
-                            ? &simulator->streams.devices[stream->device].blocking
-                            : &stream->clock);
+    const struct vector_clock *clock = stream->kind == STREAM_LEGACY
+                                           ? &simulator->streams.devices[stream->device].blocking
+                                           : &stream->clock;
+    if (only_asks && is_not_ready(simulator, clock, &stream->was_not_ready))
+        return cudaErrorNotReady;
+    wait_for(simulator, clock);
     return check_no_fault(simulator);
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle)
 {
-    return synchronize(handle, "cudaStreamSynchronize");
+    return synchronize(handle, __func__, false);
 }
 
-// The answer is always "done", and whoever hears that has waited.
 cudaError_t cudaStreamQuery(cudaStream_t handle)
 {
-    return synchronize(handle, "cudaStreamQuery");
-}
-
-// The function runs at once. It may tell any thread that its stream has come this far, by means
-// that cannot be seen from here, so it counts as the host having waited.
-void run_host_function(struct simulator *simulator, struct CUstream_st *stream,
-                       cudaHostFn_t function, void *data)
-{
-    mark_stream(simulator, stream, NULL);
-    wait_for(simulator, &stream->clock);
-    unsigned depth = simulator_pause(simulator);
-    // On a GPU another thread runs it, so it leaves nothing in this one's state.
-    struct host_thread *thread = this_thread();
-    cudaError_t last_error = thread->last_error;
-    thread->last_error = cudaSuccess;
-    thread->node_place = NULL;
-    thread->is_in_host_function = true;
-    function(data);
-    thread->is_in_host_function = false;
-    thread->last_error = last_error;
-    simulator_resume(depth);
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void *data)
-{
-    ENTER_RUNTIME(simulator);
-    struct CUstream_st *stream = find_stream(simulator, handle, "cudaLaunchHostFunc");
-    if (!stream)
-        return simulator->last_error;
-    if (!function)
-        return refuse_null(simulator, "cudaLaunchHostFunc");
-    if (simulator->sticky_error)
-        return check_no_fault(simulator);
-    if (is_capturing(simulator, stream))
-        return capture_host_function(simulator, stream, function, data);
-    run_host_function(simulator, stream, function, data);
-    return cudaSuccess;
-}
-
-struct callback {
-    cudaStreamCallback_t function;
-    cudaStream_t stream;
-    cudaError_t status;
-    void *data;
-};
-
-static void call_back(void *state)
-{
-    const struct callback *callback = state;
-    callback->function(callback->stream, callback->status, callback->data);
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t handle, cudaStreamCallback_t function, void *data,
-                                  unsigned flags)
-{
-    ENTER_RUNTIME(simulator);
-    const char *call = "cudaStreamAddCallback";
-    struct CUstream_st *stream = find_stream(simulator, handle, call);
-    if (!stream || check_is_not_capturing(simulator, stream, call))
-        return simulator->last_error;
-    if (!function || flags)
-        return refuse(simulator, cudaErrorInvalidValue, "",
-                      "%s is given no function, or flags other than 0", call);
-    run_host_function(simulator, stream, call_back,
-                      &(struct callback){function, handle, simulator->sticky_error, data});
-    return cudaSuccess;
+    return synchronize(handle, __func__, true);
 }

@@ -33,6 +33,7 @@ struct CUstream_st {
     int device;
     unsigned flags;
     struct tuning tuning;
+    bool was_not_ready; // see is_not_ready()
 };
 
 typedef ARRAY(cudaGraphNode_t) node_handles;
@@ -45,6 +46,8 @@ struct CUevent_st {
     // Its latest recording: in a stream, or else in a capture.
     bool is_recorded;
     struct vector_clock clock;
+    struct vector_clock work; // what comes before it: `clock`, less the recording itself
+    bool was_not_ready;       // see is_not_ready()
     uint32_t operations_before;
     double host_time; // in milliseconds
     uint64_t capture_id;
@@ -67,18 +70,40 @@ struct device_streams {
     double engines_free_at[ENGINE_COUNT];
 };
 
+struct host_function {
+    cudaHostFn_t plain; // or else a callback, with what it is told
+    cudaStreamCallback_t callback;
+    cudaStream_t stream;
+    cudaError_t status;
+    void *data;
+
+    // Filled in by queue_host_function().
+    struct vector_clock clock; // at its end
+    const struct place *place;
+    uint64_t number;
+};
+
+struct host_functions {
+    ARRAY(struct host_function) queue; // those that have not ended, the oldest first
+    uint64_t last_number;
+    bool is_running;  // one at a time, as on a GPU
+    bool has_watcher; // a thread that runs them when the program's threads may be waiting for one
+    uint32_t watcher_runs;
+};
+
 struct streams {
     struct handles created, events;
     struct device_streams devices[MAX_DEVICES];
     uint64_t last_id;
     bool may_be_concurrent; // so operations are remembered, and checked against each other
 
-    uint32_t operation_count;
+    uint32_t step_count;               // operations, host functions and recordings of events
     struct stream_operation operation; // the latest
     struct vector_clock issued;        // all operations
     struct vector_clock awaited;       // those that some host thread has waited for
     struct CUstream_st *current;       // of the operation under way
     struct timing timing;
+    struct host_functions host_functions;
 
     uint32_t thread_count, delayed_waits;
 };
@@ -93,6 +118,7 @@ struct host_thread {
     enum cudaStreamCaptureMode capture_mode;
     unsigned delayed_waits;
     bool is_in_host_function;
+    bool is_staging; // its operation is a cudaMemcpy from ordinary host memory to the device
 
     // While it runs a node of a graph.
     struct executable *running_graph;
@@ -106,12 +132,20 @@ bool clock_covers(const struct vector_clock *clock, const struct vector_clock *o
 // Puts a mark in a stream that does no work: what follows it waits for `awaited` too, if not NULL.
 void mark_stream(struct simulator *simulator, struct CUstream_st *stream,
                  const struct vector_clock *awaited);
+// The same for a step that can be waited for, and uses no memory that the checkers know of.
+void step_stream(struct simulator *simulator, struct CUstream_st *stream);
+// Host functions that come before the operation run first, and let other threads into the runtime.
 void begin_operation(struct simulator *simulator, struct CUstream_st *stream, const char *name,
                      const struct place *place);
 void end_operation(struct simulator *simulator);
-// The host waits. In wait_for(), other host threads may call the runtime meanwhile.
+// The host waits. Other host threads may call the runtime meanwhile, in all but the last of these.
 void wait_for(struct simulator *simulator, const struct vector_clock *clock);
 void wait_for_device(struct simulator *simulator, int device);
+void finish_waiting(struct simulator *simulator, const struct vector_clock *clock);
+// For a call that only asks. Work that nobody has waited for is not ready at the first time of
+// asking, and is at the second: so a loop ends, and a call whose answer is ignored is no wait.
+bool is_not_ready(const struct simulator *simulator, const struct vector_clock *clock,
+                  bool *was_not_ready);
 
 // timing.c
 void timing_start(struct simulator *simulator);
@@ -125,11 +159,15 @@ void set_per_thread_call(bool is_in_call); // for toolkit/per_thread.c.in
 struct CUstream_st *look_up_stream(struct simulator *simulator, cudaStream_t handle,
                                    const char *call);
 struct CUstream_st *find_stream(struct simulator *simulator, cudaStream_t handle, const char *call);
-cudaError_t check_is_not_in_host_function(struct simulator *simulator, const char *call);
-void run_host_function(struct simulator *simulator, struct CUstream_st *stream,
-                       cudaHostFn_t function, void *data);
 // For cudaDeviceReset: those of the device, and its events, cease to exist.
 void destroy_streams(struct simulator *simulator, int device);
+
+// host_functions.c
+cudaError_t check_is_not_in_host_function(struct simulator *simulator, const char *call);
+void queue_host_function(struct simulator *simulator, struct CUstream_st *stream,
+                         struct host_function function);
+// Those that `clock` covers.
+void run_host_functions(struct simulator *simulator, const struct vector_clock *clock);
 
 // stream_attributes.c
 void set_priority(struct tuning *tuning, int priority);
@@ -152,3 +190,5 @@ struct host_thread *this_thread(void);
 unsigned simulator_pause(struct simulator *simulator);
 void simulator_resume(unsigned depth);
 void let_other_threads_run(struct simulator *simulator);
+// Outside the runtime: until they are all blocked, or have computed for a while if `is_patient`.
+void wait_for_other_threads(bool is_patient);

@@ -49,7 +49,9 @@ static void run_work(struct simulator *simulator, const struct work *work,
         run_fill(in_stream(work->fill.rows, stream), work->fill.value);
         break;
     case cudaGraphNodeTypeHost:
-        run_host_function(simulator, stream, work->host.fn, work->host.userData);
+        queue_host_function(
+            simulator, stream,
+            (struct host_function){.plain = work->host.fn, .data = work->host.userData});
         break;
     case cudaGraphNodeTypeGraph:
         run_graph(simulator, work->children[0], stream);
@@ -104,7 +106,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle)
         return simulator->last_error;
 
     mark_stream(simulator, stream, &executable->clock);
-    struct CUstream_st nodes = {stream->clock, .kind = STREAM_OF_NODE};
+    struct CUstream_st nodes = {stream->clock, .kind = STREAM_OF_NODE, .flags = stream->flags};
     nodes.handle = handle_create(&simulator->streams.created, &nodes);
     struct host_thread *thread = this_thread();
     thread->graph_launch = ++simulator->graphs.launch_count;

@@ -15,6 +15,8 @@ static void collect(struct simulator *simulator, struct user_object *object)
     if (object->of_program || object->of_graphs)
         return;
     handle_destroy(&simulator->graphs.user_objects, object->handle);
+    // A host node of the graph that held it may have yet to run.
+    run_host_functions(simulator, &simulator->streams.issued);
     object->destructor(object->data);
     free(object);
 }

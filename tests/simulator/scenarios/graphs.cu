@@ -154,6 +154,7 @@ static void run_host_node(bool has_edge)
     cudaHostNodeParams parameters = {read_result, g.a};
     cudaGraphAddHostNode(&node, g.graph, &filled, has_edge, &parameters);
     g.launch();
+    cudaDeviceSynchronize();
 }
 
 HARMLESS(host_node_with_an_edge)

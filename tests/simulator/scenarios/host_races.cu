@@ -173,6 +173,7 @@ HARMLESS(host_function_reads_its_streams_result)
     int *host = pinned();
     fill<<<1, 32, 0, p.first>>>(host);
     cudaLaunchHostFunc(p.first, check_result, host);
+    cudaStreamSynchronize(p.first);
 }
 
 MISTAKE(host_function_reads_another_streams_result, RACE, "kernel fill")
@@ -181,6 +182,7 @@ MISTAKE(host_function_reads_another_streams_result, RACE, "kernel fill")
     int *host = pinned();
     fill<<<1, 32, 0, p.first>>>(host);
     cudaLaunchHostFunc(p.second, check_result, host);
+    cudaStreamSynchronize(p.second);
 }
 
 // Large enough that the C and C++ libraries pass it to the system without a buffer of their own.

@@ -178,6 +178,9 @@ static float time_of_launches(int count, bool waits)
     if (waits)
         cudaEventSynchronize(stop);
     float milliseconds = 0;
+    if (!waits)
+        REQUIRE(cudaEventElapsedTime(&milliseconds, start, stop) == cudaErrorNotReady &&
+                milliseconds == 0 && cudaGetLastError() == cudaSuccess);
     REQUIRE(cudaEventElapsedTime(&milliseconds, start, stop) == cudaSuccess);
     return milliseconds;
 }
@@ -218,6 +221,7 @@ HARMLESS_PROGRAM(event_times_show_copies_overlapping)
 MISTAKE(host_function_frees_its_buffer, API_ERROR, "may not call CUDA")
 {
     cudaLaunchHostFunc(stream(), [](void *values) { cudaFree(values); }, zeros(32));
+    cudaDeviceSynchronize();
     REQUIRE(cudaGetLastError() == cudaSuccess);
 }
 
@@ -227,4 +231,5 @@ HARMLESS(callback_words_its_status)
         REQUIRE(*cudaGetErrorString(status) && cudaGetLastError() == cudaSuccess);
     };
     cudaStreamAddCallback(stream(), check, NULL, 0);
+    cudaDeviceSynchronize();
 }
