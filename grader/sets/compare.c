@@ -33,8 +33,13 @@ bool element_is_untouched(const struct argument *output, size_t index)
     return memcmp((const unsigned char *)output->got + index * bytes, arrived, bytes) == 0;
 }
 
+#define UNWRITTEN_HINT                                                                             \
+    "work out which thread should store that element. Is it launched, does its index come out as " \
+    "that, and does it get past your bounds check?"
+
 // The part of an output that the submission changed.
 struct written_part {
+    size_t count;         // of its elements
     size_t end;           // one past its last element
     size_t rows, columns; // of a matrix: the rectangle from the top left corner that holds it
 };
@@ -45,6 +50,7 @@ static struct written_part find_written_part(const struct argument *output)
     for (size_t i = 0; i < output->count; i++) {
         if (element_is_untouched(output, i))
             continue;
+        part.count++;
         part.end = i + 1;
         if (output->columns == 0)
             continue;
@@ -61,15 +67,18 @@ static bool is_block_size(size_t count)
     return count >= 32 && count <= 2048 && (count & (count - 1)) == 0;
 }
 
-static void explain_first_block(struct mismatch *mismatch)
+static void explain_first_block(const struct argument *output, struct mismatch *mismatch,
+                                bool rest_is_untouched)
 {
-    mismatch_explain(
-        mismatch, "first_block_only",
-        "check that the grid covers every element, that the index includes "
-        "blockIdx.x * blockDim.x, and that a block gets what it needs from the others.",
-        "the first %zu elements are right and nearly all the rest are wrong, as when "
-        "only the first block does its job",
-        mismatch->first_wrong);
+    const char *hint = "if that is what one block takes, look at what is different for the second: "
+                       "its index, and whatever it gets from the first.";
+    if (rest_is_untouched)
+        hint = UNWRITTEN_HINT;
+    else if (mismatch->first_wrong == output->columns)
+        hint = "that is exactly the first row: look at where the second starts, in every array.";
+    mismatch_explain(mismatch, "first_block_only", hint,
+                     "the first %zu elements are right, and nearly all the rest are %s",
+                     mismatch->first_wrong, rest_is_untouched ? "as they arrived" : "wrong");
 }
 
 // For an output whose wrong elements all hold what they arrived with.
@@ -84,26 +93,24 @@ static void explain_unwritten(const struct argument *output, struct mismatch *mi
                          "nothing was stored in %s", output->name);
     } else if (part.end == 0) {
         mismatch_explain(mismatch, "never_written",
-                         "launch a kernel that stores its results there, or copy them there.",
+                         "see that a kernel or a copy is given this very buffer, and that threads "
+                         "get as far as the store.",
                          "%s is just as it was before the call", output->name);
     } else if (part.end <= mismatch->first_wrong) {
-        mismatch_explain(mismatch, "end_not_written",
-                         "round the number of blocks up, (n + threads - 1) / threads, and give "
-                         "cudaMemcpy its size in bytes.",
-                         "everything before that is right, and everything from there on was %s",
-                         fate);
+        mismatch_explain(
+            mismatch, "end_not_written",
+            part.end % 32 == 0 ? "that is a whole number of warps, so the grid may be too small: "
+                                 "the number of blocks is (n + threads - 1) / threads."
+                               : UNWRITTEN_HINT,
+            "everything before that is right, and everything from there on was %s", fate);
     } else if (part.columns < output->columns) {
-        mismatch_explain(mismatch, "edge_not_written",
-                         "the grid must cover every row and column: round up in both directions, "
-                         "and check that x goes with the columns and y with the rows.",
+        mismatch_explain(mismatch, "edge_not_written", UNWRITTEN_HINT,
                          "everything outside the top left %zu rows and %zu columns was %s",
                          part.rows, part.columns, fate);
     } else if (output->role == ROLE_OUTPUT) {
-        mismatch_explain(
-            mismatch, "partly_written",
-            "work out which thread should store the first of them, and why it does not.",
-            "all that was written is right, but %zu of the %zu elements were skipped",
-            mismatch->wrong_count, output->count);
+        mismatch_explain(mismatch, "partly_written", UNWRITTEN_HINT,
+                         "all that was written is right, but %zu of the %zu elements were skipped",
+                         mismatch->wrong_count, output->count);
     }
 }
 
@@ -139,7 +146,7 @@ bool compare_each(const struct argument *output,
     bool is_one_warp = first_wrong == 32 && untouched < wrong;
     if (is_block_size(first_wrong) && !is_one_warp && rest >= first_wrong &&
         wrong >= rest - rest / 10)
-        explain_first_block(mismatch);
+        explain_first_block(output, mismatch, untouched == wrong);
     else if (untouched == wrong)
         explain_unwritten(output, mismatch);
     mismatch->is_symptom = mismatch->pattern != NULL;
@@ -200,13 +207,16 @@ static bool ends_at_other_side(const struct argument *output)
     enum { WIDEST_BLOCK = 32 };
     size_t columns = output->columns, rows = output->count / columns;
     struct written_part part = find_written_part(output);
+    // It has no gaps, but for the few results that happen to be what was there.
+    size_t most = part.count + part.count / 16;
     if (columns > rows && rows > 1 && part.end == (rows - 1) * rows + columns)
-        return true;
+        return most >= part.end;
     size_t shorter = rows < columns ? rows : columns, longer = rows + columns - shorter;
     size_t across = rows < columns ? part.rows : part.columns;
     size_t along = rows < columns ? part.columns : part.rows;
     return shorter > WIDEST_BLOCK && longer > shorter + 2 * (size_t)WIDEST_BLOCK &&
-           across == shorter && along >= shorter && along <= shorter + WIDEST_BLOCK;
+           across == shorter && along >= shorter && along <= shorter + WIDEST_BLOCK &&
+           most >= across * along;
 }
 
 static bool has_red_for_blue(const struct argument *output, int tolerance)

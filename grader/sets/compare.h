@@ -32,4 +32,10 @@ __attribute__((format(printf, 4, 5))) void mismatch_explain(struct mismatch *mis
                                                             const char *pattern, const char *hint,
                                                             const char *explanation, ...);
 
+// For a result that lacks all of the input from some element on. A short grid, a loop that stops
+// early and a warp or block whose part is dropped all look alike.
+#define FIRST_PART_HINT                                                                            \
+    "work out which thread should take the next one. Is it launched, does it get there, and does " \
+    "its part reach the result, also from another warp or block?"
+
 size_t element_bytes(enum element_type type);

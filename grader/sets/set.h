@@ -78,6 +78,7 @@ struct mismatch {
     char explanation[300]; // that mistake in a sentence
     char hint[300];
     size_t wrong_by_stretch[MISMATCH_STRETCHES];
+    bool explains_collisions; // its hint also suits two threads that store to one element
 };
 
 struct entry_point {

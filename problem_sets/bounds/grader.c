@@ -225,9 +225,7 @@ static void explain(const struct call *call, struct mismatch *mismatch)
                          "turn the bits into an ordered key before atomicMin.",
                          "this is the result of comparing the floats' bits as integers");
     } else if (seen > 0) {
-        mismatch_explain(mismatch, "end_not_read",
-                         "round the number of blocks up, take in the points after the last whole "
-                         "group, and combine the results of all blocks.",
+        mismatch_explain(mismatch, "end_not_read", FIRST_PART_HINT,
                          "this is the box of the first %zu of the %zu points", seen, count);
     }
 }

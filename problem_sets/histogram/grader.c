@@ -142,8 +142,7 @@ static void explain(const struct argument *values, const struct argument *bins,
     const unsigned *got = bins->got, *expected = bins->expected;
 
     if (is_telling && tally.total < count && counts_only_first(tally.total, values, bins)) {
-        mismatch_explain(mismatch, "end_not_counted",
-                         "round the number of blocks up, or let each thread loop until the end.",
+        mismatch_explain(mismatch, "end_not_counted", FIRST_PART_HINT,
                          "this is the histogram of only the first %zu of the %zu values",
                          tally.total, count);
     } else if (is_telling && tally.end <= mismatch->first_wrong) {
@@ -162,12 +161,11 @@ static void explain(const struct argument *values, const struct argument *bins,
                          "a thread past the end of the values must count nothing, not a 0.",
                          "only bin 0 is wrong: it has %u too many", got[0] - expected[0]);
     } else if (tally.total > 0 && tally.none_too_high) {
-        mismatch_explain(
-            mismatch, "counts_lost",
-            "wherever two threads can add to one bin, shared or global, use atomicAdd. "
-            "Check too that every value is read.",
-            "no bin is too high, but together they count %zu of the %zu values", tally.total,
-            count);
+        mismatch_explain(mismatch, "counts_lost",
+                         "follow one value from where it is read to d_histo: every value needs a "
+                         "thread, and every count must be added, not overwritten.",
+                         "no bin is too high, but together they count %zu of the %zu values",
+                         tally.total, count);
         mismatch->is_symptom = true;
     }
 }

@@ -171,10 +171,16 @@ static void explain_false_alarm(const struct call *call, struct mismatch *mismat
                          "a clean matrix was reported after an earlier call had found a NaN");
     } else {
         mismatch_explain(mismatch, "false_alarm",
-                         "the flag must start as 0, and threads past the end must leave it alone.",
+                         "follow the answer for one finite value: through your test, into the "
+                         "flag, which must start clear, and back to what you return.",
                          "every value of the matrix is finite, but the answer was true");
+        mismatch->is_symptom = true;
     }
 }
+
+#define NAN_HINT                                                                                 \
+    "follow that NaN: through your test, which should be !isfinite(x), into the flag, and back " \
+    "to what you return."
 
 static void explain_miss(const struct call *call, struct mismatch *mismatch)
 {
@@ -196,23 +202,23 @@ static void explain_miss(const struct call *call, struct mismatch *mismatch)
                          "the NaN with the bits 0x%08X was missed", matrix->bits);
     } else if (matrix->place == EVERYWHERE) {
         mismatch_explain(mismatch, "nan_missed",
-                         "x == NAN is never true: use !isfinite(x). If you count the bad values, a "
-                         "narrow counter can wrap around to 0.",
+                         "if single NaNs are found and you count the bad values, a narrow counter "
+                         "can wrap around to 0.",
                          "every value is a NaN, but the answer was false");
     } else if (call->test_case->variant == PLACES && matrix->place != FIRST) {
         mismatch_explain(
             mismatch, "part_not_checked",
-            "every element needs a thread, and no thread may clear what another has "
-            "found. Round the number of blocks up.",
+            "work out which thread should read that element. Is it launched, does it get there, "
+            "and does what it finds reach the flag and stay there?",
             "a NaN in the first element was found, but the one at row %zu, column %zu was missed",
             index / columns, index % columns);
     } else {
-        mismatch_explain(mismatch, "nan_missed",
-                         "test each element with !isfinite(x), since x == NAN is never true, and "
-                         "copy the flag back to the host after the kernel.",
+        mismatch_explain(mismatch, "nan_missed", NAN_HINT,
                          "the NaN at row %zu, column %zu was missed", index / columns,
                          index % columns);
     }
+    // An ordinary NaN can get lost anywhere on its way.
+    mismatch->is_symptom = matrix->bits == QUIET_NAN;
 }
 
 static bool compare(const struct call *call, struct mismatch *mismatch)

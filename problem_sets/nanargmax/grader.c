@@ -212,8 +212,7 @@ static const struct {
     {gave_flat_index, "flat_index", "these are indices into the whole matrix, not columns",
      "store the column: leave out row * numCols."},
     {missed_last_columns, "last_columns_missed",
-     "every wrong answer is the best of its row's first columns only",
-     "let each thread loop over the columns in steps of the group's size, up to numCols."},
+     "every wrong answer is the best of its row's first columns only", FIRST_PART_HINT},
 };
 
 static bool fits_every_wrong_row(const struct call *call, bool (*fits)(const struct wrong_row *row))

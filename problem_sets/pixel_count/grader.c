@@ -96,18 +96,25 @@ static void reference(struct call *call)
 }
 
 // Whether each count is that of the image's first `pixels` pixels whose level is from low to high.
-static bool counts_levels(const struct call *call, size_t pixels, unsigned low, unsigned high)
+// Of every `block` pixels, only the first 32 take part.
+static bool counts_pixels(const struct call *call, size_t pixels, size_t block, unsigned low,
+                          unsigned high)
 {
     const struct argument *counts = &call->arguments[COUNTS];
     const uint8_t *image = call->arguments[IMAGES].contents;
     for (size_t k = 0; k < counts->count; k++, image += image_pixels(call)) {
         unsigned count = 0;
         for (size_t i = 0; i < pixels; i++)
-            count += image[i] >= low && image[i] <= high;
+            count += i % block < 32 && image[i] >= low && image[i] <= high;
         if (count != ((const unsigned *)counts->got)[k])
             return false;
     }
     return true;
+}
+
+static bool counts_levels(const struct call *call, size_t pixels, unsigned low, unsigned high)
+{
+    return counts_pixels(call, pixels, 32, low, high);
 }
 
 // Whether each count is `start` plus the right count of image `step * k`.
@@ -133,6 +140,17 @@ static size_t find_whole_groups(const struct call *call)
     return 0;
 }
 
+// The size of the blocks, if only the first 32 pixels of each are counted.
+static size_t find_blocks_of_first_warps(const struct call *call)
+{
+    for (size_t block = 64; block <= 1024 && block < image_pixels(call); block += 32) {
+        if (counts_pixels(call, image_pixels(call), block, call->arguments[THRESHOLD].scalar + 1,
+                          255))
+            return block;
+    }
+    return 0;
+}
+
 static void explain_counts(const struct call *call, struct mismatch *mismatch)
 {
     const struct argument *counts = &call->arguments[COUNTS];
@@ -140,6 +158,7 @@ static void explain_counts(const struct call *call, struct mismatch *mismatch)
     unsigned threshold = call->arguments[THRESHOLD].scalar;
     // With fewer than three counts, a missed remainder would fit too many other mistakes.
     size_t group = counts->count >= 3 ? find_whole_groups(call) : 0;
+    size_t block = counts->count >= 3 ? find_blocks_of_first_warps(call) : 0;
 
     if (counts_levels(call, pixels, threshold, 255)) {
         mismatch_explain(mismatch, "threshold_included", "compare with >, not >=.",
@@ -155,12 +174,18 @@ static void explain_counts(const struct call *call, struct mismatch *mismatch)
     } else if (counts->count >= 3 && counts_from(counts, 0, 0)) {
         mismatch_explain(mismatch, "first_image_only", "image k starts at k * numRows * numCols.",
                          "every image got the count of image 0");
+    } else if (block > 0) {
+        mismatch_explain(
+            mismatch, "first_warp_only",
+            "a shuffle or a vote reaches only the 32 threads of a warp. Let the first thread of "
+            "every warp add its count, or combine the warps in shared memory.",
+            "of every %zu pixels only the first 32 were counted, which is one warp's part", block);
     } else if (group > 0) {
-        mismatch_explain(mismatch, "remainder_missed",
-                         "round the number of blocks up, and count the pixels that are left over "
-                         "after the last whole group.",
-                         "only the first %zu of each image's %zu pixels were counted",
-                         pixels - pixels % group, pixels);
+        size_t counted = pixels - pixels % group;
+        mismatch_explain(mismatch, "remainder_missed", FIRST_PART_HINT,
+                         "only the first %zu of each image's %zu pixels were counted", counted,
+                         pixels);
+        mismatch->is_symptom = true;
     }
 }
 
@@ -190,6 +215,7 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
             mismatch, "nothing_counted",
             "check that the threads reach the pixels, and that their counts reach d_counts.",
             "every count is 0");
+        mismatch->is_symptom = true;
     } else if (call->arguments[IMAGES].count >= 8) {
         explain_counts(call, mismatch);
     }

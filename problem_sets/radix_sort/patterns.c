@@ -172,10 +172,12 @@ void sort_explain_keys(const struct sort_result *sort, struct mismatch *mismatch
     } else if (!mismatch->pattern) {
         mismatch_explain(
             mismatch, "keys_lost",
-            "in each pass every key needs a place of its own. Check that the scan is "
-            "exclusive, and that the ones start after all the zeros.",
+            "in each pass every key needs a place of its own: after the zeros before it, or for a "
+            "one, after all the zeros and the ones before it. The last sum of an exclusive scan "
+            "leaves out the last key, so it is no total, of all the keys or of a block.",
             "the output lacks %zu of the input's keys: this is more than a wrong order", lost);
         mismatch->is_symptom = true;
+        mismatch->explains_collisions = true;
     }
 }
 
@@ -185,10 +187,11 @@ void sort_explain_positions(const struct sort_result *sort, struct mismatch *mis
     if (false_pairs == 0) {
         mismatch_explain(
             mismatch, "not_stable",
-            "take a key's place from a scan, which counts the keys before it, and not "
-            "from atomicAdd.",
+            "every pass must keep the order of keys with the same digit. Places from a scan do, "
+            "and places from atomicAdd do not.",
             "the keys are sorted, but the sort is not stable: equal keys changed their order");
-    } else if (!mismatch->pattern) {
+    } else if (!mismatch->pattern && sort->sorted_keys[0] != sort->sorted_keys[sort->count - 1]) {
+        // Equal keys are sorted however many of them are lost.
         mismatch_explain(mismatch, "positions_left_behind",
                          "in every pass, move each position with its key, and swap the position "
                          "arrays whenever you swap the key arrays.",

@@ -3,6 +3,7 @@
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
+#include "grader/sets/scans.h"
 #include "problem_sets/scan/reference_calc.h"
 
 enum { IN, OUT };
@@ -81,21 +82,6 @@ static bool is_inclusive(const unsigned *in, const unsigned *expected, const uns
     return true;
 }
 
-// Whether every run of `block` elements is a scan of its own that starts from
-// 0, or with `adds_neighbour` from the total of the one run before it.
-static bool restarts_every(size_t block, bool adds_neighbour, const unsigned *expected,
-                           const unsigned *got, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        size_t start = i - i % block;
-        if (adds_neighbour && start > 0)
-            start -= block;
-        if (got[i] != expected[i] - expected[start])
-            return false;
-    }
-    return true;
-}
-
 static bool compare(const struct call *call, struct mismatch *mismatch)
 {
     const struct argument *out = &call->arguments[OUT];
@@ -103,7 +89,7 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
         return true;
 
     const unsigned *in = call->arguments[IN].contents, *expected = out->expected, *got = out->got;
-    size_t count = out->count, first = mismatch->first_wrong;
+    size_t count = out->count;
     if (is_inclusive(in, expected, got, count)) {
         mismatch_explain(mismatch, "inclusive_scan",
                          "subtract each element's own value, or shift the sums one place right.",
@@ -113,19 +99,8 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
         mismatch_explain(mismatch, "input_copied",
                          "store the sums, not the values that you loaded.",
                          "d_out is a copy of d_in");
-    } else if (first >= 8 && restarts_every(first, false, expected, got, count)) {
-        mismatch_explain(mismatch, "first_block_only",
-                         "each block must add the total of all blocks before it. Scan the blocks' "
-                         "totals, and add them in another launch.",
-                         "only the first block is right: the sum starts again from 0 every %zu "
-                         "elements",
-                         first);
-    } else if (first >= 16 && restarts_every(first / 2, true, expected, got, count)) {
-        mismatch_explain(mismatch, "block_totals_not_scanned",
-                         "scan the blocks' totals before you add them.",
-                         "each block of %zu elements adds the total of the one block before it, "
-                         "not of all blocks before it",
-                         first / 2);
+    } else {
+        scan_explain_blocks(out, mismatch);
     }
     return false;
 }

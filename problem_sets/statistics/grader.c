@@ -199,18 +199,18 @@ static bool compare_mean(const struct call *call, struct mismatch *mismatch)
         mismatch_explain(mismatch, "sum_not_divided", "divide by numElems.",
                          "this is the sum of the values, not their mean");
     } else if (summed > 0) {
-        mismatch_explain(mismatch, "end_not_read",
-                         "round the number of blocks up, and combine the sums of all blocks.",
+        mismatch_explain(mismatch, "end_not_read", FIRST_PART_HINT,
                          "this is the sum of only the first %zu of the %zu values, divided by %zu",
                          summed, values->count, values->count);
     } else if (count > 1000 &&
                fabs(mean.got - mean.expected) <= count * FLT_EPSILON * magnitude_of(call) / 8) {
         mismatch_explain(
             mismatch, "imprecise_sum",
-            "a float total drops the low digits of whatever is added to it. Add in a tree, or keep "
-            "the total in a double. If you do, look for a few values left out.",
+            "either a few values are left out, or they are added one by one to a float, which "
+            "drops their low digits. Against that, add in a tree or in a double.",
             "the mean is off by %.2g, where a tree of float additions stays within %.2g",
             fabs(mean.got - mean.expected), tolerance);
+        mismatch->is_symptom = true;
     }
     return false;
 }

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "grader/sets/compare.h"
+#include "grader/sets/scans.h"
 
 static float got_float(const struct argument *output)
 {
@@ -61,12 +62,12 @@ static void explain_range(const struct call *call, struct mismatch *mismatch)
                          "the minimum is 0, but every value is greater than that");
     } else if (find_value(values, got) < values->count) {
         size_t missed = find_value(values, expected);
-        mismatch_explain(mismatch, "extreme_missed",
-                         "every value must take part: check the last block, odd counts when you "
-                         "halve, and that the results of all blocks are combined.",
-                         "%g is a value of the picture, but the %s is at row %zu, column %zu", got,
-                         is_maximum ? "maximum" : "minimum", missed / values->columns,
-                         missed % values->columns);
+        mismatch_explain(
+            mismatch, "extreme_missed",
+            "follow that value through your reduction, and see at which step it is dropped.",
+            "%g is a value of the picture, but the %s is at row %zu, column %zu", got,
+            is_maximum ? "maximum" : "minimum", missed / values->columns, missed % values->columns);
+        mismatch->is_symptom = true;
     } else if (got == truncf(expected)) {
         mismatch_explain(mismatch, "range_truncated",
                          "keep the values in floats all the way, in shared memory too.",
@@ -164,6 +165,7 @@ static bool compare_cdf(const struct call *call, struct mismatch *mismatch)
     if (is_right)
         return true;
 
+    scan_explain_blocks(cdf, mismatch);
     // With a single bin, counts and their inclusive scan are the same thing.
     for (size_t i = 0; cdf->count > 1 && i < G_N_ELEMENTS(mistakes); i++) {
         if (is_result_of(call, &mistakes[i])) {

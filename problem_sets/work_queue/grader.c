@@ -221,11 +221,12 @@ static void explain_skipped_item(const struct call *call, struct mismatch *misma
                 continue;
             mismatch_explain(
                 mismatch, "item_skipped",
-                "take every item of a level, also when there are more items than threads, and let "
-                "no thread change the queue's size before all have read it.",
+                "follow that node from where it enters the queue: is it taken out, also when there "
+                "are more items than threads, and is each of its edges tried?",
                 "node %zu has the right level, %d, but its neighbour %u has %d: that node or that "
                 "edge was skipped",
                 node, got[node], next, got[next]);
+            mismatch->is_symptom = true;
             return;
         }
     }

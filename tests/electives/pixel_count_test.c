@@ -9,6 +9,7 @@ enum mistake {
     SIGNED,
     SAME_IMAGE,
     WHOLE_BLOCKS,
+    FIRST_WARP,
     NOT_CLEARED,
     ZEROS,
     HALVED
@@ -38,7 +39,8 @@ static void expect(enum mistake mistake, const char *case_name, const char *patt
         image += mistake == SAME_IMAGE ? 0 : k * pixels;
         unsigned count = mistake == NOT_CLEARED ? 0xA5A5A5A5 : 0;
         for (size_t i = 0; i < read; i++)
-            count += is_counted(mistake, image[i], (int)size[3]);
+            count += (mistake != FIRST_WARP || i % 256 < 32) &&
+                     is_counted(mistake, image[i], (int)size[3]);
         ((unsigned *)trial.got[COUNTS])[k] = mistake == HALVED ? count / 2 : count;
     }
     trial_expect_pattern(&trial, pattern);
@@ -68,6 +70,8 @@ static void test_mistakes_are_named(void **state)
     expect(SAME_IMAGE, "size_1025", "first_image_only");
     expect(WHOLE_BLOCKS, "size_257", "remainder_missed");
     expect(WHOLE_BLOCKS, "prime", "remainder_missed");
+    expect(FIRST_WARP, "prime", "first_warp_only");
+    expect(FIRST_WARP, "size_33", "remainder_missed");
     expect(NOT_CLEARED, "tiny", "not_cleared");
     expect(ZEROS, "tiny", "nothing_counted");
 }

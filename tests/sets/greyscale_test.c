@@ -69,6 +69,18 @@ static void test_grids_that_miss_pixels(void **state)
     expect_cover(COURSE_ROWS, COURSE_COLUMNS, COURSE_ROWS, "rows_columns_swapped");
 }
 
+// Its last row is where a mix-up of the sides would end, but that leaves no gaps.
+static void test_scattered_rows_are_no_mix_up(void **state)
+{
+    (void)state;
+    struct trial trial = trial_start(&greyscale_set, "prime", 1);
+    trial_poison(&trial);
+    const uint8_t *expected = trial.call.arguments[GREY].expected;
+    for (size_t row = 0; row < 64; row += 9)
+        memcpy((uint8_t *)trial.got[GREY] + row * 41, expected + row * 41, 41);
+    trial_expect_pattern(&trial, "partly_written");
+}
+
 static void test_transposed(void **state)
 {
     (void)state;
@@ -84,7 +96,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_all_cases),     cmocka_unit_test(test_doubles_and_rounding_pass),
         cmocka_unit_test(test_wrong_weights), cmocka_unit_test(test_grids_that_miss_pixels),
-        cmocka_unit_test(test_transposed),
+        cmocka_unit_test(test_transposed),    cmocka_unit_test(test_scattered_rows_are_no_mix_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

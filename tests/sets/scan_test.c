@@ -56,6 +56,27 @@ static void test_blocks_that_do_not_meet(void **state)
     expect_blocks(512, true, "block_totals_not_scanned");
 }
 
+static void expect_lost_elements(size_t block, size_t end, const char *pattern)
+{
+    struct trial trial = trial_start(&scan_set, "prime", 1);
+    const unsigned *in = trial.call.arguments[IN].contents;
+    unsigned *out = trial.got[OUT], sum = 0;
+    for (size_t i = 0; i < trial.call.arguments[IN].count; i++) {
+        out[i] = sum;
+        sum += i < end && i % block == block - 1 ? 0 : in[i];
+    }
+    trial_expect_pattern(&trial, pattern);
+}
+
+static void test_totals_from_exclusive_sums(void **state)
+{
+    (void)state;
+    expect_lost_elements(256, SIZE_MAX, "total_lacks_last");
+    expect_lost_elements(192, SIZE_MAX, "total_lacks_last");
+    expect_lost_elements(6000, SIZE_MAX, NULL);
+    expect_lost_elements(192, 1000, NULL);
+}
+
 static void expect_gap(size_t first, size_t count, const char *pattern)
 {
     struct trial trial = trial_start(&scan_set, "prime", 1);
@@ -95,6 +116,7 @@ int main(void)
         cmocka_unit_test(test_the_example_of_the_lesson),
         cmocka_unit_test(test_inclusive_and_copied),
         cmocka_unit_test(test_blocks_that_do_not_meet),
+        cmocka_unit_test(test_totals_from_exclusive_sums),
         cmocka_unit_test(test_unwritten_parts),
         cmocka_unit_test(test_a_right_first_warp_has_no_name),
         cmocka_unit_test(test_one_wrong_sum_has_no_name),
