@@ -1,6 +1,8 @@
 // Who does something: a launch, its children, and its blocks, warps and lanes.
 #pragma once
 
+#include <stdio.h>
+
 #include "simulator/card.h"
 #include "simulator/decode/program.h"
 
@@ -69,6 +71,15 @@ struct site {
     source_line line;
     const struct instruction *instruction;
 };
+
+// These two are the interpreter's, and speak of the site's first lane.
+
+// The student's lines among the calls that it is in, innermost first. Returns how many.
+unsigned site_lines(const struct site *site, source_line *lines, unsigned capacity);
+// The memory and the frames of a snapshot: see grader/protocol/snapshot.h.
+void site_print_frames(const struct site *site, FILE *out,
+                       unsigned (*number_module)(void *context, const struct module *module),
+                       void *context);
 
 static inline unsigned first_lane(uint32_t lanes)
 {

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "grader/protocol/snapshot.h"
+
 // The descriptors that a worker inherits.
 enum {
     JOB_FD = 3,     // read-only memory: a struct job, then the contents of its buffers
@@ -81,6 +83,10 @@ struct job {
     bool profile;            // send RECORD_PROFILE
     bool prints_to_terminal; // through cs344, so a program's output comes line by line
     bool trace;              // send RECORD_TRACE
+
+    // The run takes a snapshot at each of these, and ends after the last.
+    uint32_t probe_count;
+    struct probe probes[MAX_PROBES];
 
     // Source files under these folders (the toolkit, system headers, utils/) are not the student's.
     char foreign_roots[MAX_FOREIGN_ROOTS][MAX_PATH_BYTES];

@@ -198,17 +198,25 @@ static void decode_instruction(struct decoder *decoder)
 
 static void decode_statements(struct decoder *decoder)
 {
+    struct module *module = decoder->function->module;
+    const struct line_chain *lines = NULL;
     for (uint32_t i = 0; i < decoder->body.statements.count; i++) {
         const struct ptx_statement *statement = &decoder->body.statements.items[i];
         decoder->statement = statement;
-        decoder->line = module_source_line(decoder->function->module, statement->location);
-        if (statement->kind == STATEMENT_INSTRUCTION)
-            decode_instruction(decoder);
-        if (statement->kind != STATEMENT_LABEL)
-            continue;
-        const struct symbol *label = find_symbol(decoder, statement->name, NULL);
+        decoder->line = module_source_line(module, statement->location);
+        if (i == 0 || statement->location != statement[-1].location)
+            lines = module_line_chain(module, statement->location);
+        const struct symbol *label =
+            statement->kind == STATEMENT_LABEL ? find_symbol(decoder, statement->name, NULL) : NULL;
         if (label && label->kind == SYMBOL_LABEL)
             decoder->labels.items[label->number] = decoder->drafts.count;
+        if (module->program->keeps_variables)
+            keep_variables(decoder);
+        uint32_t first = decoder->drafts.count;
+        if (statement->kind == STATEMENT_INSTRUCTION)
+            decode_instruction(decoder);
+        for (uint32_t d = first; d < decoder->drafts.count; d++)
+            decoder->drafts.items[d].lines = lines;
     }
 }
 
@@ -246,8 +254,10 @@ static void finish_code(struct decoder *decoder)
 {
     struct instruction *code = allocate(decoder->drafts.count, sizeof *code);
     const struct instruction *latest_poll = NULL;
+    decoder->function->lines = allocate(decoder->drafts.count, sizeof(const struct line_chain *));
     for (uint32_t i = 0; i < decoder->drafts.count; i++) {
         code[i] = decoder->drafts.items[i].instruction;
+        decoder->function->lines[i] = decoder->drafts.items[i].lines;
         if (can_see_other_threads(&code[i]))
             latest_poll = &code[i];
         if (code[i].operation == OP_BRANCH) {

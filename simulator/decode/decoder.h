@@ -12,6 +12,7 @@
 struct draft {
     struct instruction instruction;
     uint32_t target_label;
+    const struct line_chain *lines;
     uint64_t roots;          // the pointers that it names itself
     uint8_t pointer_sources; // a bit for each source that a pointer can pass through
     bool emulates_atomic;    // if one follows: a load of the header whose atomicAdd is a CAS loop
@@ -61,7 +62,8 @@ struct decoder {
     const struct ptx_statement *statement;
     struct ptx_opcode opcode;
     source_line line;
-    uint64_t named_roots; // for the next draft
+    const struct ptx_location *timed_location; // see variables.c
+    uint64_t named_roots;                      // for the next draft
     bool failed;
 };
 
@@ -88,6 +90,9 @@ void declare_symbols(struct decoder *decoder);
 struct symbol *find_symbol(struct decoder *decoder, const char *name, uint32_t *position);
 struct operand new_register(struct decoder *decoder, enum width width);
 uint64_t root_bit(struct decoder *decoder, struct pointer_root root);
+
+// variables.c, at each statement: after a label is placed, and before an instruction is decoded
+void keep_variables(struct decoder *decoder);
 
 // operands.c
 enum width width_of(unsigned bits);

@@ -49,6 +49,18 @@ source_line module_source_line(struct module *module, const struct ptx_location 
     return 0;
 }
 
+const struct line_chain *module_line_chain(struct module *module,
+                                           const struct ptx_location *location)
+{
+    source_line line = module_source_line(module, location);
+    if (!line_number(line))
+        return NULL;
+    while (!table_get(&module->file_numbers, location->file, NULL, 0))
+        location = location->inlined_at;
+    struct line_chain chain = {line, module_line_chain(module, location->inlined_at)};
+    return arena_copy(&module->syntax.arena, &chain, sizeof chain);
+}
+
 bool module_lies_in(const struct module *module, const struct ptx_location *location,
                     const char *part)
 {

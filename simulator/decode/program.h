@@ -28,6 +28,28 @@ struct undefined_symbol {
     bool is_function;
 };
 
+// One of the student's lines, inlined at another of them, and so on outwards.
+struct line_chain {
+    source_line line;
+    const struct line_chain *caller;
+};
+
+// What a snapshot shows of a call: see variables.c.
+struct kept_name {
+    enum kept_kind {
+        KEPT_REGISTER,
+        KEPT_IN_FRAME,
+        KEPT_PARAMETER, // of a kernel
+        // The operand of these holds the time at which each lane was last there.
+        KEPT_ENTRY,
+        KEPT_LABEL,
+        KEPT_STATEMENT,
+    } kind;
+    const char *name;
+    struct operand operand;
+    uint32_t offset; // in the frame, or among the parameters
+};
+
 struct function {
     const struct ptx_function *syntax;
     struct module *module;
@@ -42,6 +64,8 @@ struct function {
     bool is_decoded;
     struct instruction *code;
     uint32_t instruction_count;
+    const struct line_chain **lines; // see function_lines_at()
+    ARRAY(struct kept_name) kept;
     uint8_t *pool; // the constants come first; each machine runs on a copy
     uint32_t constant_bytes, pool_bytes, register_bytes, stack_bytes;
     ARRAY(struct operand) unset_registers; // may be read before they are written
@@ -100,6 +124,7 @@ struct program {
     struct address_space *memory;
     const char (*foreign_roots)[MAX_PATH_BYTES]; // see struct job; NULL without a job
     struct region *parameters;                   // of the running kernel
+    bool keeps_variables;                        // for snapshots
     ARRAY(struct link *) links;
     ARRAY(struct function *) functions;
     ARRAY(struct texture *) textures;
@@ -139,6 +164,9 @@ struct function *program_function_at(const struct program *program, uint64_t add
 
 // The innermost of a chain of locations that lies in one of the student's files. Its line may be 0.
 source_line module_source_line(struct module *module, const struct ptx_location *location);
+// All of them that do, or NULL if the line of the innermost is not known.
+const struct line_chain *module_line_chain(struct module *module,
+                                           const struct ptx_location *location);
 // Whether the path of a location's own file has `part` in it.
 bool module_lies_in(const struct module *module, const struct ptx_location *location,
                     const char *part);
@@ -147,6 +175,13 @@ const char *program_file_of(const struct program *program, source_line line);
 static inline uint32_t line_number(source_line line)
 {
     return line & ((1U << LINE_BITS) - 1);
+}
+
+// NULL outside the student's files, and where the optimiser has merged lines.
+static inline const struct line_chain *function_lines_at(const struct function *function,
+                                                         const struct instruction *instruction)
+{
+    return function->lines[instruction - function->code];
 }
 
 // Whether a name belongs to the driver or to one of NVIDIA's libraries, and not to the program.

@@ -191,6 +191,11 @@ void assign_registers(struct decoder *decoder)
     struct lifetime *lives = allocate(decoder->register_widths.count, sizeof *lives);
     find_uses(decoder, lives);
     follow_control_flow(decoder, lives);
+    for (uint32_t r = 0; decoder->function->kept.count && r < decoder->register_widths.count; r++) {
+        lives[r].in_frame = true;
+        lives[r].last = decoder->drafts.count - 1;
+        lives[r].first = 0;
+    }
     choose_slots(decoder, lives);
 
     for (uint32_t d = 0; d < decoder->drafts.count; d++) {
@@ -211,5 +216,10 @@ void assign_registers(struct decoder *decoder)
     }
     for (uint32_t i = 0; i < decoder->function->unset_registers.count; i++)
         place(&decoder->function->unset_registers.items[i], lives);
+    for (uint32_t i = 0; i < decoder->function->kept.count; i++) {
+        struct operand *operand = &decoder->function->kept.items[i].operand;
+        if (lives[operand->offset].is_used)
+            place(operand, lives);
+    }
     free(lives);
 }

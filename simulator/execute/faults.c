@@ -40,6 +40,8 @@ static void conclude(struct warp *warp, struct fault *fault)
     bool is_near = fault->offset > -SURVIVABLE_DISTANCE &&
                    fault->offset < (int64_t)fault->size + SURVIVABLE_DISTANCE;
     fault->is_fatal = !fault->label || fault->kind == FAULT_ALIGNMENT || !is_near;
+    // The thread whose snapshot is wanted may come to its own fault later.
+    fault->is_fatal &= !warp->machine->program->keeps_variables;
     events_report(warp->machine->events, EVENT_FAULT, fault);
     if (fault->is_fatal)
         machine_abandon(warp->machine,

@@ -50,7 +50,7 @@ struct machine {
     bool must_stop;                      // after this launch, the process cannot go on
     _Atomic bool is_interrupted;
     uint64_t blocks_ended;
-    uint64_t launch_count, identity_count;
+    uint64_t launch_count, identity_count, step_count;
 
     // What a program's kernels print waits here until the host has waited for the device.
     FILE *output;

@@ -70,6 +70,8 @@ static uint64_t uniform_special(struct warp *warp, const struct instruction *ins
         return read_clock(warp, instruction) >> detail;
     case SPECIAL_NANOSECONDS:
         return read_clock(warp, instruction) * 1000 / (CLOCK_KILOHERTZ / 1000) >> detail;
+    case SPECIAL_STEP:
+        return ++warp->machine->step_count;
     case SPECIAL_WORKSPACE_HIGH:
         return launch->workspace >> 32;
     case SPECIAL_WORKSPACE_LOW:

@@ -34,7 +34,7 @@ static struct position parse_position(struct parser *parser)
 
 static struct ptx_location *new_location(struct parser *parser, struct position position)
 {
-    struct ptx_location location = {position.file, position.line, NULL};
+    struct ptx_location location = {position.file, position.line, position.column, NULL};
     return arena_copy(parser->arena, &location, sizeof location);
 }
 

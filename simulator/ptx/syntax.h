@@ -66,7 +66,7 @@ struct ptx_operand {
 
 // Where code comes from: a line, inlined at another, and so on outwards.
 struct ptx_location {
-    uint32_t file, line;
+    uint32_t file, line, column;
     const struct ptx_location *inlined_at;
 };
 
