@@ -86,7 +86,7 @@ struct job {
 
     // The run takes a snapshot at each of these, and ends after the last.
     uint32_t probe_count;
-    struct probe probes[MAX_PROBES];
+    struct access_probe probes[MAX_PROBES];
 
     // Source files under these folders (the toolkit, system headers, utils/) are not the student's.
     char foreign_roots[MAX_FOREIGN_ROOTS][MAX_PATH_BYTES];

@@ -7,7 +7,7 @@
 enum { MAX_PROBES = 6 };
 
 // One bad access, by what is the same in any build of the program.
-struct probe {
+struct access_probe {
     uint64_t launch; // among all launches, from 1; 0 if this is no probe
     uint64_t block;
     uint32_t thread, line;
