@@ -3,7 +3,7 @@
 //
 // The simulator finishes each operation at once, so the values would look right. To catch the host,
 // the pages are closed until it has waited for the operation. Any fault, whether it is a race or
-// only near one, opens its span until the next call of the runtime.
+// only near one, opens its span until the next call of the runtime, which looks for changes.
 #include <sys/mman.h>
 
 #include "simulator/checkers/checkers.h"
@@ -21,14 +21,63 @@ struct host_race_checker {
     struct stream_operation current;
     struct vector_clock at_its_end;
     bool signals_host;
+    const struct place *host_function; // that has yet to run, or NULL
 };
 
-// Registered memory shares its pages with the program's other variables. And with no job, nobody
-// handles the faults.
+// With no job, nobody handles the faults.
 static bool can_watch(const struct host_race_checker *checker, const struct region *region)
 {
-    return region && region_is_host_visible(region) && !region->is_borrowed &&
-           checker->reporter->job;
+    return region && region_is_host_visible(region) && checker->reporter->job;
+}
+
+static const char *hint_for(const struct host_race_checker *checker,
+                            const struct stream_operation *operation)
+{
+    if (checker->host_function)
+        return "a host function or callback only takes its turn in the stream: the call that adds "
+               "it does not wait. Call cudaStreamSynchronize first, or use the data in that "
+               "function.";
+    return operation->ignores_default_stream || operation->is_in_per_thread_stream
+               ? "wait for the GPU first, with cudaStreamSynchronize on the stream of that call, "
+                 "or cudaDeviceSynchronize. A wait for another stream does not cover it."
+               : "wait for the GPU first, with cudaStreamSynchronize or cudaDeviceSynchronize.";
+}
+
+// `host` is NULL for a change that only a snapshot has shown.
+static void report(const struct host_race_checker *checker, const struct span *span,
+                   const struct span_use *use, bool writes, const struct place *host)
+{
+    if (!is_new_cause(checker->reporter, FINDING_RACE, (uintptr_t)use->operation.place, !writes))
+        return;
+    struct finding_record finding = new_finding(FINDING_RACE);
+    if (host)
+        finding_add_place(&finding, host, "the CPU %s it here", writes ? "uses" : "changes");
+    unsigned call = finding_add_place(
+        &finding, use->operation.place, "%s returns at once, and the GPU %s it some time later%s",
+        use->operation.graph_launch ? "the launch of this graph" : "this call",
+        writes ? "writes" : "reads", host ? "" : "; the CPU changes it without waiting for that");
+    finding.cause_places = finding.place_count;
+    if (checker->host_function)
+        finding_add_place(&finding, checker->host_function, "this returns at once too");
+    SET_TEXT(finding.message, "race on %s between the host and %s at {line:%u}",
+             buffer_words(&finding, span->region->label).text, use->operation.name, call);
+    SET_TEXT(finding.hint, "%s", hint_for(checker, &use->operation));
+    send_finding(&finding);
+}
+
+// Comes before the simulator changes memory, or forgets a use.
+static void open_and_compare(struct host_race_checker *checker)
+{
+    open_pages(&checker->pages);
+    checker->is_closed = false;
+    checker->system_calls->may_fail = false;
+    for (uint32_t i = 0; i < checker->pages.spans.count; i++) {
+        struct span *span = checker->pages.spans.items[i];
+        bool writes = false;
+        const struct span_use *use = span->snapshot ? compare_snapshot(span, &writes) : NULL;
+        if (use)
+            report(checker, span, use, writes, NULL);
+    }
 }
 
 static void on_access(void *state, const void *event)
@@ -78,23 +127,17 @@ static void on_transfer(void *state, const void *event)
                     transfer->bytes, true);
 }
 
-static void note_open(struct host_race_checker *checker)
-{
-    checker->is_closed = false;
-    checker->system_calls->may_fail = false;
-}
-
 static void on_operation_begin(void *state, const void *event)
 {
     struct host_race_checker *checker = state;
     const struct stream_operation *operation = event;
+    open_and_compare(checker);
     checker->current = *operation;
     checker->at_its_end = *operation->after;
     checker->at_its_end.complete[operation->chain] = operation->serial;
     checker->signals_host = false;
     forget_uses(&checker->pages, &(struct vector_clock){0},
                 operation->serial - (uint32_t)smaller(operation->serial, REMEMBERED_OPERATIONS));
-    note_open(checker);
 }
 
 // A host that polls a kernel's flag waits for it in a way that cannot be seen from here.
@@ -109,8 +152,13 @@ static void on_operation_end(void *state, const void *event)
 static void on_host_wait(void *state, const void *event)
 {
     struct host_race_checker *checker = state;
+    open_and_compare(checker);
     forget_uses(&checker->pages, event, 0);
-    note_open(checker);
+}
+
+static void on_host_function(void *state, const void *event)
+{
+    ((struct host_race_checker *)state)->host_function = event;
 }
 
 static void on_host_resumes(void *state, const void *event)
@@ -126,34 +174,22 @@ static void on_host_resumes(void *state, const void *event)
         close_pages(&checker->pages);
 }
 
-static void check(struct reporter *reporter, const struct span *span, const struct host_use *host)
+static void check(const struct host_race_checker *checker, const struct span *span,
+                  const struct host_use *host)
 {
     const struct span_use *write = find_use(span, host->address, host->bytes, true);
     const struct span_use *use =
         write || !host->writes ? write : find_use(span, host->address, host->bytes, false);
-    if (!use || !is_new_cause(reporter, FINDING_RACE, (uintptr_t)use->operation.place, !write))
-        return;
-    struct finding_record finding = new_finding(FINDING_RACE);
-    finding_add_place(&finding, host->place, "the CPU %s it here", write ? "uses" : "changes");
-    finding_add_place(&finding, use->operation.place,
-                      "%s returns at once, and the GPU %s it some time later",
-                      use->operation.graph_launch ? "the launch of this graph" : "this call",
-                      write ? "writes" : "reads");
-    finding.cause_places = 2;
-    SET_TEXT(finding.message, "race on %s between the host and %s at {line:1}",
-             buffer_words(&finding, span->region->label).text, use->operation.name);
-    SET_TEXT(finding.hint,
-             "wait for the GPU first, with cudaStreamSynchronize or cudaDeviceSynchronize.");
-    send_finding(&finding);
+    if (use)
+        report(checker, span, use, write, host->place);
 }
 
 static void on_system_call(void *state, const void *event)
 {
     struct host_race_checker *checker = state;
     for (uint32_t i = 0; i < checker->pages.spans.count; i++)
-        check(checker->reporter, checker->pages.spans.items[i], event);
-    open_pages(&checker->pages);
-    note_open(checker);
+        check(checker, checker->pages.spans.items[i], event);
+    open_and_compare(checker);
 }
 
 // A fault does not say whether it was a write, so the access is tried again with reading allowed.
@@ -173,9 +209,10 @@ static void on_host_fault(void *state, const void *event)
     if (!span || (is_repeated && span->protection & PROT_WRITE)) // the protection was no trouble
         return;
 
-    check(checker->reporter, span, &(struct host_use){address, 1, is_repeated, fault->place});
+    check(checker, span, &(struct host_use){address, 1, is_repeated, fault->place});
     bool write_would_race = !is_repeated && find_use(span, address, 1, false);
     protect_span(&checker->pages, span, write_would_race ? PROT_READ : PROT_READ | PROT_WRITE);
+    take_snapshot(span);
     checker->is_closed = false;
     previous.address = address;
     previous.changes = checker->pages.changes;
@@ -195,6 +232,7 @@ void *host_race_checker_start(struct reporter *reporter, struct system_calls *sy
     events_listen(reporter->events, EVENT_OPERATION_END, on_operation_end, checker);
     events_listen(reporter->events, EVENT_HOST_RESUMES, on_host_resumes, checker);
     events_listen(reporter->events, EVENT_HOST_WAIT, on_host_wait, checker);
+    events_listen(reporter->events, EVENT_HOST_FUNCTION, on_host_function, checker);
     events_listen(reporter->events, EVENT_HOST_FAULT, on_host_fault, checker);
     events_listen(reporter->events, EVENT_SYSTEM_CALL, on_system_call, checker);
     return checker;

@@ -1,5 +1,6 @@
 // race, on the life of memory from a pool. A stream allocates it and a stream frees it, each in its
-// own time, so every use must happen after the one and before the other.
+// own time, so every use must happen after the one and before the other. A stream can free
+// memory from cudaMalloc too.
 #include <stdlib.h>
 
 #include "simulator/checkers/checkers.h"
@@ -19,7 +20,8 @@ struct lifetime_checker {
     struct reporter *reporter;
     struct stream_operation current;
     struct vector_clock after; // of the current operation
-    bool is_listening;
+    // A program with one stream and no pool does not pay for this check.
+    bool follows_pools, follows_all;
 };
 
 static void report(struct lifetime_checker *checker, const struct region *region,
@@ -47,11 +49,27 @@ static void report(struct lifetime_checker *checker, const struct region *region
     send_finding(&finding);
 }
 
-static void note_use(struct lifetime_checker *checker, const struct region *region,
-                     source_line line)
+static void release_lifetime(void *note)
 {
-    struct lifetime *lifetime = region ? region->notes[NOTE_LIFETIME] : NULL;
-    if (!lifetime || lifetime->latest_serial == checker->current.serial)
+    free(((struct lifetime *)note)->uses.items);
+    free(note);
+}
+
+static struct lifetime *lifetime_of(struct region *region)
+{
+    if (!region->notes[NOTE_LIFETIME]) {
+        region->notes[NOTE_LIFETIME] = allocate(1, sizeof(struct lifetime));
+        region->release_note[NOTE_LIFETIME] = release_lifetime;
+    }
+    return region->notes[NOTE_LIFETIME];
+}
+
+static void note_use(struct lifetime_checker *checker, struct region *region, source_line line)
+{
+    if (!region || region->label->kind != REGION_DEVICE || region->freed)
+        return;
+    struct lifetime *lifetime = lifetime_of(region);
+    if (lifetime->latest_serial == checker->current.serial)
         return;
     lifetime->latest_serial = checker->current.serial;
     struct pool_use use = {checker->current, line};
@@ -77,6 +95,9 @@ static void on_access(void *state, const void *event)
 static void on_transfer(void *state, const void *event)
 {
     const struct transfer *transfer = event;
+    const struct lifetime_checker *checker = state;
+    if (!checker->follows_all && !checker->follows_pools)
+        return;
     note_use(state, transfer->from, 0);
     note_use(state, transfer->to, 0);
 }
@@ -86,12 +107,11 @@ static void on_operation_begin(void *state, const void *event)
     struct lifetime_checker *checker = state;
     checker->current = *(const struct stream_operation *)event;
     checker->after = *checker->current.after;
-}
-
-static void release_lifetime(void *note)
-{
-    free(((struct lifetime *)note)->uses.items);
-    free(note);
+    if (!checker->current.may_be_concurrent || checker->follows_all)
+        return;
+    checker->follows_all = true;
+    if (!checker->follows_pools)
+        events_listen_if_serial(checker->reporter->events, EVENT_ACCESS, on_access, checker);
 }
 
 static void on_allocation(void *state, const void *event)
@@ -100,16 +120,12 @@ static void on_allocation(void *state, const void *event)
     struct region *region = (struct region *)event;
     if (!region->pool)
         return;
-    struct lifetime *lifetime = allocate(1, sizeof *lifetime);
+    struct lifetime *lifetime = lifetime_of(region);
     lifetime->allocation.operation = checker->current;
     ARRAY_PUSH(lifetime->uses, lifetime->allocation);
-    region->notes[NOTE_LIFETIME] = lifetime;
-    region->release_note[NOTE_LIFETIME] = release_lifetime;
-
-    // A program that uses no pool does not pay for this check.
-    if (!checker->is_listening)
+    if (!checker->follows_pools)
         events_listen(checker->reporter->events, EVENT_ACCESS, on_access, checker);
-    checker->is_listening = true;
+    checker->follows_pools = true;
 }
 
 static void on_release(void *state, const void *event)

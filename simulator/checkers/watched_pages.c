@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { SPAN_BYTES = 64 << 10, WORD_BITS = 64, OPEN = PROT_READ | PROT_WRITE };
 
@@ -21,6 +20,20 @@ static bool has_use(const struct span *span, bool writes)
     return false;
 }
 
+struct extent {
+    uintptr_t start, end;
+};
+
+// What of these pages may be protected.
+static struct extent own_pages(const struct region *region, uintptr_t start, uintptr_t end)
+{
+    if (!region->is_borrowed)
+        return (struct extent){start, end};
+    uintptr_t page = page_bytes();
+    return (struct extent){larger(start, round_up(region->address, page)),
+                           smaller(end, (region->address + region->size) / page * page)};
+}
+
 // For spans that lie next to each other.
 static void protect(struct watched_pages *pages, struct span **spans, uint32_t count,
                     int protection)
@@ -31,7 +44,9 @@ static void protect(struct watched_pages *pages, struct span **spans, uint32_t c
         spans[i]->protection = protection;
     }
     if (differs && !spans[0]->region->freed) {
-        mprotect((void *)spans[0]->start, spans[count - 1]->end - spans[0]->start, protection);
+        struct extent own = own_pages(spans[0]->region, spans[0]->start, spans[count - 1]->end);
+        if (own.start < own.end)
+            mprotect((void *)own.start, own.end - own.start, protection);
         pages->changes++;
     }
 }
@@ -73,6 +88,12 @@ static void protect_all(struct watched_pages *pages, bool closes)
 
 void close_pages(struct watched_pages *pages)
 {
+    for (uint32_t i = 0; i < pages->spans.count; i++) {
+        struct span *span = pages->spans.items[i];
+        struct extent own = own_pages(span->region, span->start, span->end);
+        if (own.start != span->start || own.end != span->end)
+            take_snapshot(span);
+    }
     protect_all(pages, true);
 }
 
@@ -118,15 +139,18 @@ static void release_spans(void *note)
         if (all->spans[i])
             forget_in_span(all->spans[i], &(struct vector_clock){0}, UINT32_MAX);
     drop_unwatched(all->pages);
-    for (size_t i = 0; i < all->count; i++)
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->spans[i])
+            free(all->spans[i]->snapshot);
         free(all->spans[i]);
+    }
     free(all);
 }
 
 static struct region_spans *spans_of(struct watched_pages *pages, struct region *region)
 {
     if (!region->notes[NOTE_HOST_RACES]) {
-        uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = region->address / page * page,
+        uintptr_t page = page_bytes(), start = region->address / page * page,
                   end = round_up(region->address + region->size, page);
         size_t count = (end - start) / SPAN_BYTES + 1;
         struct region_spans *all = allocate(1, sizeof *all + count * sizeof(void *));
@@ -202,4 +226,38 @@ const struct span_use *find_use(const struct span *span, uintptr_t address, uint
                 return use;
     }
     return NULL;
+}
+
+static struct extent bytes_of(const struct span *span)
+{
+    const struct region *region = span->region;
+    return (struct extent){larger(span->start, region->address),
+                           smaller(span->end, region->address + region->size)};
+}
+
+void take_snapshot(struct span *span)
+{
+    struct extent bytes = bytes_of(span);
+    if (!span->snapshot && span->is_watched && !span->region->freed && bytes.start < bytes.end)
+        span->snapshot = memcpy(allocate(bytes.end - bytes.start, 1), (const void *)bytes.start,
+                                bytes.end - bytes.start);
+}
+
+const struct span_use *compare_snapshot(struct span *span, bool *writes)
+{
+    struct extent bytes = bytes_of(span);
+    const struct span_use *use = NULL;
+    if (!span->region->freed &&
+        memcmp(span->snapshot, (const void *)bytes.start, bytes.end - bytes.start) != 0) {
+        for (uintptr_t at = bytes.start; at < bytes.end && !use; at++) {
+            if (span->snapshot[at - bytes.start] == *(const uint8_t *)at)
+                continue;
+            use = find_use(span, at, 1, true);
+            *writes = use;
+            use = use ? use : find_use(span, at, 1, false);
+        }
+    }
+    free(span->snapshot);
+    span->snapshot = NULL;
+    return use;
 }

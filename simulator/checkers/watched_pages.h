@@ -1,5 +1,9 @@
 // The bytes of pinned and managed memory that unfinished operations use, and the protection of
 // their pages, which makes the processor itself tell when host code comes near them.
+//
+// Some pages must stay open: those that host code is at work in, and the ends of registered memory,
+// which it shares with the program's other variables. There, a snapshot shows what the host
+// changes.
 #pragma once
 
 #include "simulator/events.h"
@@ -18,6 +22,7 @@ struct span {
     uintptr_t start, end;
     struct span_use uses[2][USES_PER_SPAN]; // reads and writes, each with the latest first
     int protection;
+    uint8_t *snapshot; // of the region's bytes in it, while host code runs; or NULL
     bool is_watched;
 };
 
@@ -38,5 +43,9 @@ const struct span_use *find_use(const struct span *span, uintptr_t address, uint
 void protect_span(struct watched_pages *pages, struct span *span, int protection);
 void close_pages(struct watched_pages *pages);
 void open_pages(struct watched_pages *pages);
+// These two need its pages to be readable.
+void take_snapshot(struct span *span);
+// The use that races with a change since then, or NULL. This drops the snapshot.
+const struct span_use *compare_snapshot(struct span *span, bool *writes);
 // Opens the pages, and forgets the operations that `clock` covers, or with a serial below `oldest`.
 void forget_uses(struct watched_pages *pages, const struct vector_clock *clock, uint32_t oldest);

@@ -72,6 +72,12 @@ static struct explanation explain_operations(const struct stream_operation *a,
             "nodes run in any order unless edges lead from one to the other. Name the first among "
             "the dependencies of the second; in a capture, use cudaEventRecord and "
             "cudaStreamWaitEvent."};
+    if (a->is_staged)
+        return (struct explanation){
+            ", in a stream that does not wait for that copy",
+            "a cudaMemcpy from ordinary host memory may return before the bytes have reached the "
+            "device. Call cudaDeviceSynchronize after it, or use cudaMemcpyAsync in the stream "
+            "that needs them."};
     const char *hint = "work in different streams runs in any order: cudaEventRecord in the one, "
                        "and cudaStreamWaitEvent in the other.";
     if (a->device != b->device)
@@ -82,6 +88,14 @@ static struct explanation explain_operations(const struct stream_operation *a,
     if (a->host_thread != b->host_thread)
         return (struct explanation){
             ", in a stream of another host thread, and nothing makes one wait for the other", hint};
+    if (a->ignores_default_stream != b->ignores_default_stream)
+        hint = "a non-blocking stream and the default stream do not wait for each other, and "
+               "cudaMemset or a copy within the device returns at once. Use one stream for both, "
+               "or cudaEventRecord in the one and cudaStreamWaitEvent in the other.";
+    else if (a->is_in_per_thread_stream != b->is_in_per_thread_stream)
+        hint = "a thread's own default stream, cudaStreamPerThread, does not wait for other "
+               "streams as the legacy one does: cudaEventRecord in the one, and "
+               "cudaStreamWaitEvent in the other.";
     return (struct explanation){", in another stream, and nothing makes one wait for the other",
                                 hint};
 }
@@ -235,6 +249,11 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     bool tests_flag = is_test_of_flag(checker, conflict, writer.record, other.record, distance);
     finding.severity =
         tests_flag ? SEVERITY_WARNING : severity_of(writer.record, other.record, distance);
+    // Whoever has not asked for a non-blocking stream takes cudaMemcpy to be synchronous, as
+    // textbooks do. Another device or thread is seldom quick enough to show that it is not.
+    if (distance == OTHER_STREAM && earlier.operation->operation.is_staged &&
+        !later.operation->operation.ignores_default_stream)
+        finding.severity = SEVERITY_WARNING;
     if (!is_new_race(checker->reporter, label, line_key(writer), line_key(other),
                      finding.severity * 2 + is_telling))
         return;
@@ -276,7 +295,7 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
                  ? "every thread stores the same value here, so the test sees either that or the "
                    "old one. That does no harm if both give the right result, as when a search "
                    "marks a vertex twice. If only one thread may go on, use atomicCAS."
-             : finding.severity == SEVERITY_WARNING
+             : finding.severity == SEVERITY_WARNING && distance != OTHER_STREAM
                  ? "the read may see an old value. That does no harm if the atomic after it makes "
                    "up for it, as in an atomicCAS loop."
                  : explanation.hint,
