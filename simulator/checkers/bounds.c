@@ -150,6 +150,8 @@ static void on_fault(void *checker, const void *event)
                       access_verb(fault->access));
     kinds[fault->kind].word(&finding, fault);
     finding.cause_places = !is_about_buffer || !finding.buffer[0];
+    if (fault->kind == FAULT_BOUNDS)
+        name_cause_of_overrun(reporter, &finding, fault);
     if (reporter->has_race && kind == FINDING_OUT_OF_BOUNDS)
         SET_TEXT(finding.hint, "a wrong index can come from a race: mend that first.");
     if (reporter->has_refused_allocation && fault->kind == FAULT_NULL)

@@ -15,6 +15,7 @@ struct reporter {
     bool host_has_garbage;       // the host fetched an undefined value, such as a count
     bool has_refused_allocation; // which left a null pointer
     struct table causes;         // already reported
+    struct table sizes;          // by label: see sizes.c
 };
 
 // Host threads use this without the runtime's lock.
@@ -30,7 +31,9 @@ void halt_checker_start(struct reporter *reporter);
 void input_checker_start(struct reporter *reporter);
 void leak_checker_start(struct reporter *reporter);
 void lifetime_checker_start(struct reporter *reporter);
+void memset_checker_start(struct reporter *reporter);
 void peer_checker_start(struct reporter *reporter);
+void size_checker_start(struct reporter *reporter);
 void texture_checker_start(struct reporter *reporter);
 // These return what events_dismiss() takes.
 void *race_checker_start(struct reporter *reporter);
@@ -91,6 +94,15 @@ struct words position_words(const struct positions *positions, const struct posi
 struct words buffer_words(struct finding_record *finding, const struct label *label);
 struct words element_words(struct finding_record *finding, const struct label *label,
                            int64_t index);
+
+// These replace a finding's hint where a count of elements for bytes, or an ignored pitch, shows.
+void name_cause_of_garbage(const struct reporter *reporter, struct finding_record *finding,
+                           const struct label *label);
+void name_cause_of_overrun(const struct reporter *reporter, struct finding_record *finding,
+                           const struct fault *fault);
+// Of a copy or a memset of so many bytes that does not fit.
+void name_cause_of_misfit(struct finding_record *finding, const struct region *region,
+                          uint64_t bytes);
 
 extern const char REFUSED_ALLOCATION_HINT[];
 const char *freed_hint(const struct region *region);

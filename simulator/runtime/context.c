@@ -39,6 +39,8 @@ static void create(void)
     leak_checker_start(reporter);
     lifetime_checker_start(reporter);
     peer_checker_start(reporter);
+    memset_checker_start(reporter);
+    size_checker_start(reporter);
     instance = simulator;
 }
 

@@ -55,6 +55,9 @@ void run_child_copy(struct simulator *simulator, const struct queued_child *chil
         is_memset(rows) ? NULL : address_space_find(&simulator->memory, (uintptr_t)rows->from);
     struct transfer transfer = {to, from, .bytes = rows->width, .call = rows->call,
                                 .place = child->order.place};
+    if (is_memset(rows))
+        events_report(&simulator->events, EVENT_MEMSET,
+                      &(struct memset_call){to, child->copy->value, 1, rows->call, transfer.place});
     for (size_t i = 0; i < rows->height * larger(rows->depth, 1); i++) {
         size_t slice = i / rows->height, row = i % rows->height;
         transfer.to_offset =

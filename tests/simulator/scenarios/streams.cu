@@ -68,7 +68,7 @@ MISTAKE(non_blocking_stream_ignores_the_default, RACE, "race on")
 MISTAKE(memset_in_another_stream, RACE, "race on")
 {
     Pair p;
-    cudaMemsetAsync(p.a, 1, 32 * sizeof(int), p.first);
+    cudaMemsetAsync(p.a, -1, 32 * sizeof(int), p.first);
     copy<<<1, 32, 0, p.second>>>(p.a, p.b);
 }
 
