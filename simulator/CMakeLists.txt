@@ -16,13 +16,16 @@ add_dependencies(cs344_simulator_parts error_words)
 
 # The simulator is linked with a student's code, where a global variable may have any name. So its
 # objects become one, in which only the CUDA API and backend.h stay visible.
+add_library(cs344_own_memory OBJECT own_memory.c)
+set(wrapped malloc calloc realloc free memcpy memmove memset memcmp)
+list(TRANSFORM wrapped PREPEND --wrap=)
 set(sealed "${CMAKE_CURRENT_BINARY_DIR}/simulator.o")
 set(objects $<TARGET_OBJECTS:cs344_simulator_parts> $<TARGET_OBJECTS:cs344_alu>
-            $<TARGET_OBJECTS:cs344_stand_ins>)
+            $<TARGET_OBJECTS:cs344_stand_ins> $<TARGET_OBJECTS:cs344_own_memory>)
 add_custom_command(OUTPUT "${sealed}"
-  COMMAND "${CMAKE_LINKER}" -r -o "${sealed}" ${objects}
+  COMMAND "${CMAKE_LINKER}" -r ${wrapped} -o "${sealed}" ${objects}
   COMMAND "${CMAKE_OBJCOPY}" --wildcard -G "cuda*" -G "__cuda*" -G "backend_*" "${sealed}"
-  DEPENDS cs344_simulator_parts cs344_alu cs344_stand_ins ${objects}
+  DEPENDS cs344_simulator_parts cs344_alu cs344_stand_ins cs344_own_memory ${objects}
   COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(cs344_simulator STATIC "${sealed}")

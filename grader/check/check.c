@@ -48,6 +48,7 @@ struct program_request checking_request(const struct checking *checking,
                                     optimisation,
                                     is_for_second_run,
                                     .jobs = checking->options->jobs,
+                                    .skips_host_checks = checking->options->is_fast,
                                     .side_job = checking->survey_ahead};
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/compile/cache.h"
+#include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
 #include "grader/compile/passes.h"
 #include "grader/compile/stand_ins.h"
@@ -57,7 +58,10 @@ static bool has_own_utils(const struct source *source)
 static char *compile_flags(const struct build_request *request, const char *step)
 {
     // A host line must be the line that the student wrote. On a GPU, host code is also timed.
-    const char *host = request->device ? "-O1,-fno-optimize-sibling-calls" : "-O0";
+    g_autofree char *host =
+        request->device ? g_strdup("-O1,-fno-optimize-sibling-calls")
+                        : g_strconcat("-O0", host_checks_flags(request->toolkit, NULL), NULL);
+    g_strdelimit(host, " ", ',');
     // These headers are what a file needs because of our toolkit or target, and cannot know of.
     return g_strdup_printf("%s -gencode %s %s -g -Xfatbin -compress=false -Xcompiler %s "
                            "--expt-relaxed-constexpr -Wno-deprecated-gpu-targets "
@@ -214,7 +218,8 @@ static bool link_worker(struct builder *steps, const struct build_request *reque
         needs_stand_ins |= is_library_symbol(*symbol);
     g_autofree char *arguments = g_strdup_printf(
         "--no-device-link -cudadevrt none -cudart %s -Xcompiler @lib/worker.link,-pthread " OBJECT
-        "%s lib/libcs344_worker.a lib/libadapter_%s.a lib/%s lib/libcs344_protocol.a -o worker",
+        "%s lib/libcs344_worker.a lib/libadapter_%s.a lib/%s lib/libcs344_protocol.a "
+        "lib/" ASAN_START_LIBRARY " -o worker",
         request->device ? "static -Xcompiler @lib/gpu.link" : "none",
         needs_stand_ins ? " " STAND_INS_OBJECT : "", request->adapter, back_end);
     if (!symbols || !check_library(back_end, error) ||

@@ -42,7 +42,8 @@ static void unit_free(void *data)
 static struct stage_request stage_request_of(const struct program_request *request)
 {
     return (struct stage_request){request->line, request->device, request->optimisation,
-                                  .own_options = DEPENDENCY_OPTIONS};
+                                  .own_options = DEPENDENCY_OPTIONS,
+                                  .skips_host_checks = request->skips_host_checks};
 }
 
 static void digest_text(GChecksum *checksum, const char *text)
@@ -57,7 +58,9 @@ static char *key_of_unit(const struct unit *unit)
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *target = g_strdup_printf(
         "%s %u", request->device ? request->device->target : "", request->line->architecture);
+    struct stage_request stage = stage_request_of(request);
     g_strv_builder_add_many(list, request->toolkit->identity, folder, target, unit->stage,
+                            stage_host_checks(request->toolkit, &stage),
                             optimisation_flags(request->optimisation), unit->file->path,
                             unit->file->text, NULL);
     nvcc_line_add_options(request->line, STAGE_OPTIONS " l L", list);

@@ -12,6 +12,7 @@ struct program_request {
     enum optimisation optimisation;
     bool is_for_second_run; // so what it writes can be kept from the user's files
     unsigned jobs;
+    bool skips_host_checks;
     struct side_job *side_job; // see struct builder
 };
 

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/compile/passes.h"
@@ -60,15 +61,24 @@ static const char *target_of(const struct stage_request *request)
     return request->device ? request->device->target : SIMULATOR_TARGET;
 }
 
+// NVIDIA's driver maps memory where AddressSanitizer keeps its own.
+const char *stage_host_checks(const struct toolkit *toolkit, const struct stage_request *request)
+{
+    return request->device || request->skips_host_checks
+               ? ""
+               : host_checks_flags(toolkit, request->line);
+}
+
 // nvcc hands these to a shell as they are, so the paths go round it in a file.
-static bool write_host_flags(const struct builder *builder, const char *quote_folder,
-                             GError **error)
+static bool write_host_flags(const struct builder *builder, const struct stage_request *request,
+                             const char *quote_folder, GError **error)
 {
     g_autofree char *utils = path_of_resource("utils");
     g_autofree char *last = g_shell_quote(utils);
     g_autofree char *first = quote_folder ? g_shell_quote(quote_folder) : NULL;
     g_autofree char *flags =
-        g_strconcat(HOST_FLAGS " -idirafter ", last, first ? " -iquote " : NULL, first, NULL);
+        g_strconcat(HOST_FLAGS, stage_host_checks(builder->toolkit, request), " -idirafter ", last,
+                    first ? " -iquote " : NULL, first, NULL);
     g_autofree char *path = g_build_filename(builder->build->folder, "flags", NULL);
     return file_write(path, flags, strlen(flags), error);
 }
@@ -120,7 +130,7 @@ bool stage_compile(struct builder *builder, const struct stage_request *request,
     g_autoptr(GPtrArray) headers = g_ptr_array_new();
     if (asked >= WARP_REDUCE_ARCHITECTURE && has_lambdas(request->line))
         g_ptr_array_add(headers, "warp_reduce.h");
-    if (!write_host_flags(builder, quote_folder, error) ||
+    if (!write_host_flags(builder, request, quote_folder, error) ||
         !compile_for(builder, &attempt, target_of(request), headers, words, error))
         return false;
     if (builder->has_succeeded || request->device || asked <= SIMULATOR_ARCHITECTURE)
@@ -152,6 +162,7 @@ static bool add_simulator(struct builder *builder, char **symbols, GStrvBuilder 
     g_autofree char *stand_ins = g_build_filename(builder->build->folder, STAND_INS_OBJECT, NULL);
     g_strv_builder_add(words, stand_ins);
     add_library(words, "libcs344_forwarders.a");
+    add_library(words, ASAN_START_LIBRARY);
     return true;
 }
 

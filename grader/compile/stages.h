@@ -19,8 +19,12 @@ struct stage_request {
     const struct device *device; // NULL for the simulator
     enum optimisation optimisation;
     const char *own_options; // the names of those that the caller does not want passed on
+    bool skips_host_checks;
     bool omits_lambda_option, may_use_std; // for the first try: see lambdas.h
 };
+
+// What host_checks_flags() gives for this request.
+const char *stage_host_checks(const struct toolkit *toolkit, const struct stage_request *request);
 
 // Runs nvcc on one file. `words` name it, the stage and the output. If it was copied,
 // `quote_folder` is where it came from; otherwise NULL. Tries again where other options would do

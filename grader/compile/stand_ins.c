@@ -1,5 +1,6 @@
 #include "grader/compile/stand_ins.h"
 
+#include "grader/asan/start.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -57,11 +58,25 @@ static void append_loader(GString *code, const struct toolkit *toolkit, char **s
                                                                : "");
 }
 
+// See asan/start.h.
+static void append_asan_start(GString *code)
+{
+    g_autofree char *library = path_of_library(ASAN_LIBRARY);
+    g_string_append(code, "void cs344_start_program_asan(const char *library, char **arguments);\n"
+                          "static void start(int count, char **arguments) "
+                          "{ cs344_start_program_asan(");
+    append_path(code, library);
+    g_string_append(code, "arguments); }\n__attribute__((used, section(\"" ASAN_START_SECTION
+                          "\"))) static void (*const first)(int, char **) = start;\n");
+}
+
 bool stand_ins_compile(struct builder *builder, char **symbols, bool is_program, GError **error)
 {
     g_autoptr(GString) code = g_string_new("int cudaSimulatorUnsupported(const char *name);\n");
     if (is_program)
         append_loader(code, builder->toolkit, symbols);
+    if (is_program && g_strv_contains((const char *const *)symbols, "__asan_init"))
+        append_asan_start(code);
     for (; *symbols; symbols++) {
         // The headers add a version to some names.
         g_autofree char *written = text_capture("^(.+?)(?:_v\\d|_pt[ds][sz])*$", *symbols);

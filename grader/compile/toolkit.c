@@ -35,6 +35,7 @@ static bool read_steps(struct toolkit *toolkit, const char *steps)
     toolkit->folder = g_path_get_dirname(programs);
     toolkit->version = g_strjoin(".", major, minor, build, NULL);
     toolkit->major = (unsigned)strtoul(major, NULL, 10);
+    toolkit->host_is_gcc = host && g_str_has_prefix(host, "gnu");
 
     g_autoptr(GString) identity = g_string_new(NULL);
     g_string_printf(identity, "%s\n%s\n%s", programs, toolkit->version, host ? host : "");

@@ -9,6 +9,7 @@ struct toolkit {
     char *folder;   // as nvcc spells it in the paths of its headers
     char *version;  // "13.0.88"
     unsigned major; // 13
+    bool host_is_gcc;
     char *identity; // a digest of all about it that decides what it compiles a file to
 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/asan/start.h"
 #include "grader/support/text.h"
 
 // The shared library that holds an address, or NULL for the program itself.
@@ -22,8 +23,10 @@ static const struct module_record *module_of(const struct executable *executable
 
 static bool may_be_users(const struct module_record *module)
 {
-    return !module || !g_regex_match_simple("^(/usr)?/lib|^linux-|/" RUNTIME_LIBRARY "$",
-                                            module->path, G_REGEX_RAW, 0);
+    return !module ||
+           !g_regex_match_simple("^(/usr)?/lib|^linux-|^/proc/|/libasan\\.so|/(" ASAN_LIBRARY
+                                 "|" RUNTIME_LIBRARY ")$",
+                                 module->path, G_REGEX_RAW, 0);
 }
 
 static void describe_frames(struct executable *executable, const struct module_record *module,

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/asan/start.h"
 #include "grader/diagnosis/places.h"
 #include "grader/grading/judge.h"
 #include "grader/sets/call.h"
+#include "grader/support/paths.h"
 #include "grader/support/text.h"
 
 // What every case gets, and how that grows with it. docs/commands.md states these.
@@ -98,10 +100,12 @@ static bool start_worker(struct trial *trial, const struct run_request *request,
         g_strv_builder_addv(list, (const char **)request->prefix);
     g_strv_builder_add(list, submission->executable.build.program);
     g_auto(GStrv) words = g_strv_builder_end(list);
+    g_autofree char *library = path_of_library(ASAN_LIBRARY);
+    g_autofree char *setting = g_strconcat(ASAN_VARIABLE "=", library, NULL);
     struct process process = {
         .words = (const char *const *)words,
         .folder = submission->executable.build.folder,
-        .settings = request->settings,
+        .settings = request->settings ? request->settings : (const char *[]){setting, NULL},
         .limits = trial->limits,
     };
     struct supervision supervision = submission->executable.supervision;

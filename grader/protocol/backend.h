@@ -68,6 +68,10 @@ _Noreturn void worker_stop(void);
 // holds `pointer`, for a driver that refuses to pin read-only memory.
 void worker_allow_writes(const void *pointer);
 
+// The host argument that `address` lies in or near, with its index and where it starts; or NULL.
+const struct job_argument *worker_host_argument(uintptr_t address, uint32_t *index,
+                                                uintptr_t *start);
+
 // What a buffer starts with, or NULL for poison; and where it goes afterwards, or NULL.
 const void *worker_contents(const struct job_argument *argument);
 void *worker_result(const struct job_argument *argument);

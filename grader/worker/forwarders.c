@@ -9,22 +9,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "grader/protocol/jump.h"
 #include "grader/worker/program.h"
-
-#if defined(__x86_64__)
-#define JUMP(slot) "jmp *" slot "(%rip)"
-#elif defined(__aarch64__)
-#define JUMP(slot) "adrp x16, " slot "\nldr x16, [x16, :lo12:" slot "]\nbr x16"
-#else
-#error "The CUDA Toolkit exists for x86-64 and aarch64 only."
-#endif
 
 // Protected, so that a shared library's constructors do not use the forwarders of the program,
 // which are set up later.
-#define FORWARD(name)                                                                            \
-    __attribute__((used)) static void *slot_##name;                                              \
-    __asm__(".pushsection .text\n.balign 4\n.weak " #name "\n.protected " #name "\n.type " #name \
-            ", %function\n" #name ":\n" JUMP("slot_" #name) "\n.popsection");
+#define FORWARD(name)                               \
+    __attribute__((used)) static void *slot_##name; \
+    __asm__(WEAK_JUMP(#name, ".protected"));
 #include "forwarded.def"
 #undef FORWARD
 

@@ -1,16 +1,19 @@
 // The arguments that live in host memory. Each ends at an unreadable guard zone, and an input is
 // write-protected, so the processor itself finds the line of an access that should not happen.
-// The access is then allowed, and the case goes on to be judged by its output.
+// The access is then allowed, and the case goes on to be judged by its output. AddressSanitizer
+// watches the few bytes between the buffer and its guard zones.
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "grader/protocol/channel.h"
+#include "grader/protocol/host_memory.h"
 #include "grader/worker/worker.h"
 
 enum {
     GUARD_BYTES = 1 << 20,
-    ALIGNMENT = 16, // what malloc gives
+    POISONED_BYTES = 8192, // on each side, which reaches into the guard zone
+    ALIGNMENT = 16,        // what malloc gives
 };
 
 static size_t round_up(size_t value, size_t multiple)
@@ -49,7 +52,24 @@ void *host_buffer_place(struct host_buffer *buffer, const struct job_argument *a
         memset(buffer->data, POISON_BYTE, argument->bytes);
     if (argument->role == ROLE_INPUT)
         protect_contents(buffer, PROT_READ);
+    if (host_sanitizer())
+        host_sanitizer()->set_margins((uintptr_t)buffer->data, argument->bytes, POISONED_BYTES,
+                                      true);
     return buffer->data;
+}
+
+const struct job_argument *worker_host_argument(uintptr_t address, uint32_t *index,
+                                                uintptr_t *start)
+{
+    for (uint32_t i = 0; i < MAX_ARGUMENTS; i++) {
+        const struct host_buffer *buffer = &cs344_worker.host_buffers[i];
+        if (buffer->argument && address - (uintptr_t)buffer->mapping < buffer->mapping_bytes) {
+            *index = i;
+            *start = (uintptr_t)buffer->data;
+            return buffer->argument;
+        }
+    }
+    return NULL;
 }
 
 void worker_allow_writes(const void *pointer)

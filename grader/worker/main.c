@@ -4,8 +4,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "grader/asan/start.h"
 #include "grader/worker/exceptions.h"
 #include "grader/worker/worker.h"
+
+// Only a submission that was compiled for AddressSanitizer brings it in.
+#pragma weak cs344_start_asan
 
 void worker_leave(void)
 {
@@ -19,6 +23,14 @@ static void on_process_exit(int status, void *unused)
         worker_report_exit(status);
     worker_finish(true);
 }
+
+static void start_asan(int count, char **arguments)
+{
+    (void)count;
+    if (cs344_start_asan && !cs344_start_asan(getenv(ASAN_VARIABLE), arguments))
+        worker_give_up("map AddressSanitizer's shadow");
+}
+BEFORE_INSTRUMENTED_CODE static void (*const first_constructor)(int, char **) = start_asan;
 
 // This runs before the submission's static constructors, so that they can crash too. Exit handlers
 // run in reverse order, which puts ours after its static destructors.

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "grader/protocol/host_memory.h"
+
 enum {
     // How many freed regions are remembered. Those on the host each take one of the 65,530 mappings
     // that Linux allows a process.
@@ -65,6 +67,13 @@ static uint64_t host_margin(const struct region *region)
     return region->is_borrowed ? 0 : HOST_MARGIN;
 }
 
+// So that host code which runs into a margin is seen.
+static void poison_margins(const struct region *region, bool is_poisoned)
+{
+    if (host_sanitizer() && !region->is_borrowed)
+        host_sanitizer()->set_margins(region->address, region->size, HOST_MARGIN, is_poisoned);
+}
+
 // The position of the first host-visible region whose margin starts at or below `address`.
 static uint32_t position_below(const struct address_space *space, uint64_t address)
 {
@@ -108,6 +117,7 @@ static struct region *add_on_host(struct address_space *space, struct label labe
                                                                .label = keep_label(space, label),
                                                                .is_borrowed = is_borrowed});
     uint32_t position = position_below(space, region->address);
+    poison_margins(region, true);
     ARRAY_PUSH(space->host_visible, region);
     struct region **at = space->host_visible.items + position;
     memmove(at + 1, at, (space->host_visible.count - 1 - position) * sizeof *at);
@@ -235,6 +245,7 @@ void address_space_free(struct address_space *space, struct region *region, cons
     if (region->label->kind == REGION_HEAP)
         space->heap_bytes[region->label->device] -= region->size;
     if (region_is_host_visible(region)) { // the addresses stay taken, and fault from now on
+        poison_margins(region, false);
         (void)mmap(region->bytes - page_bytes(), region->size + 2 * page_bytes(), PROT_NONE,
                    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         list_add(&space->freed_on_host, region);

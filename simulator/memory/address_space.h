@@ -9,12 +9,17 @@
 #include "simulator/memory/region.h"
 #include "simulator/support/containers.h"
 
-// The parts of the generic address space.
-#define FUNCTION_BASE UINT64_C(0x0D0000000000)
-#define SHARED_BASE UINT64_C(0x0E0000000000)
-#define LOCAL_BASE UINT64_C(0x0F0000000000)
+// The parts of the generic address space. They keep clear of AddressSanitizer's shadow and heap,
+// and of where Linux puts libraries when the stack has no limit.
+#if defined(__aarch64__)
+#define FUNCTION_BASE UINT64_C(0x6D0000000000)
+#else
+#define FUNCTION_BASE UINT64_C(0x2C0000000000)
+#endif
+#define SHARED_BASE (FUNCTION_BASE + UINT64_C(0x010000000000))
+#define LOCAL_BASE (FUNCTION_BASE + UINT64_C(0x020000000000))
 #define PARENTS_OFFSET (UINT64_C(1) << 32) // from those two to how a child grid sees them
-#define DEVICE_BASE UINT64_C(0x100000000000)
+#define DEVICE_BASE (FUNCTION_BASE + UINT64_C(0x030000000000))
 
 enum {
     GRANULE_BITS = 26,

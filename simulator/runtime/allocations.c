@@ -1,7 +1,7 @@
 // cudaMalloc, cudaFree and their kin.
 #include <inttypes.h>
 
-#include "simulator/runtime/runtime.h"
+#include "simulator/runtime/host_bounds.h"
 
 // More than any GPU for a course has, so asking for it is a mistake and not a limit of the
 // simulator.
@@ -140,9 +140,8 @@ cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags)
     return allocate_pointer("cudaMallocManaged", REGION_MANAGED, pointer, bytes);
 }
 
-// What is wrong with freeing the region at `address`. This fills in the hint.
-static const char *problem_with_free(struct finding_record *finding, const struct region *region,
-                                     uint64_t address)
+// What is wrong with freeing the region. This fills in the hint.
+static const char *problem_with_free(struct finding_record *finding, const struct region *region)
 {
     if (region->freed) {
         if (region->freed_at)
@@ -161,11 +160,8 @@ static const char *problem_with_free(struct finding_record *finding, const struc
             return "needs free in a kernel";
         return region->label->is_argument ? "belongs to the caller" : "is a variable";
     }
-    if (region->address != address) {
-        SET_TEXT(finding->hint, "free the very pointer that the allocation gave you.");
-        return "starts at another address";
-    }
-    return region->label->kind == REGION_PINNED ? "needs cudaFreeHost" : "needs cudaFree";
+    SET_TEXT(finding->hint, "free the very pointer that the allocation gave you.");
+    return "starts at another address";
 }
 
 struct region *find_allocation(struct simulator *simulator, const char *call, void *pointer,
@@ -173,18 +169,17 @@ struct region *find_allocation(struct simulator *simulator, const char *call, vo
 {
     struct region *region = address_space_find(&simulator->memory, (uintptr_t)pointer);
     if (!region || region->is_borrowed) {
-        refuse(simulator, cudaErrorInvalidValue,
-               "memory from malloc goes to free, and from new to delete. Pass the pointer itself, "
-               "not its address.",
-               "%s is given a pointer that %s did not return", call,
-               kinds & 1U << REGION_PINNED ? "cudaMallocHost" : "cudaMalloc");
+        refuse_foreign_free(simulator, call, pointer);
         return NULL;
     }
-    if (!region->freed && region->label->allocated_at && region->address == (uintptr_t)pointer &&
-        kinds >> region->label->kind & 1)
-        return region;
+    if (!region->freed && region->label->allocated_at && region->address == (uintptr_t)pointer) {
+        if (kinds >> region->label->kind & 1)
+            return region;
+        refuse_mismatched_free(simulator, call, region);
+        return NULL;
+    }
     struct finding_record finding = finding_at_caller(simulator, FINDING_API_ERROR);
-    const char *problem = problem_with_free(&finding, region, (uintptr_t)pointer);
+    const char *problem = problem_with_free(&finding, region);
     SET_TEXT(finding.message, "%s is given %s, which %s", call,
              buffer_words(&finding, region->label).text, problem);
     refuse_with(simulator, cudaErrorInvalidValue, &finding);

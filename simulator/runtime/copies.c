@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "simulator/runtime/runtime.h"
+#include "simulator/runtime/host_bounds.h"
 
 // Where one end of a copy lies.
 struct side {
@@ -76,6 +76,13 @@ static cudaError_t check_side(struct simulator *simulator, const char *call, str
     return refuse_with(simulator, cudaErrorInvalidValue, &finding);
 }
 
+static bool strays_on_host(struct simulator *simulator, const char *call, struct side side,
+                           uint64_t bytes)
+{
+    return (!side.region || side.region->is_borrowed) &&
+           check_host_range(simulator, call, side.role, side.address, bytes);
+}
+
 static const char *direction_name(bool from_device, bool to_device)
 {
     if (from_device)
@@ -120,7 +127,7 @@ static cudaError_t check_direction(struct simulator *simulator, const struct cop
 }
 
 static void move_row(struct simulator *simulator, struct transfer *transfer, uint64_t to,
-                     uint64_t from)
+                     uint64_t from, bool strays)
 {
     transfer->to_offset = transfer->to ? to - transfer->to->address : 0;
     transfer->from_offset = transfer->from ? from - transfer->from->address : 0;
@@ -132,9 +139,10 @@ static void move_row(struct simulator *simulator, struct transfer *transfer, uin
         return;
     }
     // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): check_side() has refused NULL
-    memmove(transfer->to ? transfer->to->bytes + transfer->to_offset : (void *)(uintptr_t)to,
-            transfer->from ? transfer->from->bytes + transfer->from_offset : transfer->host_source,
-            transfer->bytes);
+    (strays ? move_within_bounds : memmove)(
+        transfer->to ? transfer->to->bytes + transfer->to_offset : (void *)(uintptr_t)to,
+        transfer->from ? transfer->from->bytes + transfer->from_offset : transfer->host_source,
+        transfer->bytes);
     if (transfer->to)
         region_define(transfer->to, transfer->to_offset, transfer->bytes);
 }
@@ -173,6 +181,10 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
                 from = find_side(simulator, "source", copy->from);
     struct transfer transfer = {to.region, from.region, .bytes = copy->width, .call = copy->call,
                                 .place = caller_place(simulator)};
+    bool strays =
+        strays_on_host(simulator, copy->call, to, span(copy, copy->to_pitch, copy->to_slice_pitch));
+    strays |= strays_on_host(simulator, copy->call, from,
+                             span(copy, copy->from_pitch, copy->from_slice_pitch));
     bool spans_devices = wait_for_peers(simulator, stream, to.region, from.region);
     // Such a call waits for its stream, and returns as soon as the driver has a copy of the bytes.
     bool is_staged =
@@ -188,7 +200,8 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
         for (size_t row = 0; row < copy->height; row++)
             move_row(simulator, &transfer,
                      to.address + slice * copy->to_slice_pitch + row * copy->to_pitch,
-                     from.address + slice * copy->from_slice_pitch + row * copy->from_pitch);
+                     from.address + slice * copy->from_slice_pitch + row * copy->from_pitch,
+                     strays);
     end_operation(simulator);
 
     // A copy within the device never waits. One to ordinary memory, or within the host, always

@@ -1,6 +1,6 @@
 // Pinned and registered memory, and what a program can ask about a pointer. With unified
 // addressing, all such memory is mapped on every device, at the address that the host knows.
-#include "simulator/runtime/runtime.h"
+#include "simulator/runtime/host_bounds.h"
 
 static cudaError_t allocate_pinned(const char *call, void **pointer, size_t bytes, unsigned flags)
 {
@@ -52,6 +52,9 @@ cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags)
         return refuse_probe(simulator, cudaErrorHostMemoryAlreadyRegistered,
                             "call cudaHostUnregister before you free memory that you registered.",
                             "cudaHostRegister is given memory that is registered already");
+    // Whole pages are pinned in any event, so some programs round the range out to them.
+    if ((address | bytes) % page_bytes())
+        check_host_range(simulator, __func__, "buffer", address, bytes);
     struct label label = {REGION_PINNED, .allocated_at = caller_place(simulator),
                           .device = this_thread()->device};
     if (bytes > MAX_REGION_BYTES)
