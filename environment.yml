@@ -20,9 +20,12 @@ dependencies:
   - pkg-config
   - glib
   - jansson
-  # GLib's and libarchive's pkg-config files ask for these.
+  - elfutils
+  # The pkg-config files of GLib, elfutils and libarchive ask for these.
   - expat
+  - xz
   - zlib
+  - zstd
   # For pictures (cs344 run).
   - libopencv=4.*=headless*
   # For cs344 class and cs344 export.
