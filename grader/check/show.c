@@ -41,8 +41,7 @@ void check_print(FILE *stream, const struct check_result *result, bool shows_all
     if (diagnosis->findings->len > 0)
         fputc('\n', stream);
     terminal_findings(stream, diagnosis, shows_all || result->was_interrupted);
-    if (!shows_all)
-        terminal_telling_warning(stream, diagnosis);
+    terminal_compiler_warnings(stream, diagnosis);
     terminal_verdict(stream, diagnosis, "CHECKED");
     g_autofree char *explanation = explain_verdict(result);
     fprintf(stream, ": %s.\n", diagnosis->error ? diagnosis->error : explanation);

@@ -11,6 +11,7 @@ struct diagnosis diagnosis_new(const char *file, uint64_t seed)
         .verdict = VERDICT_ERROR,
         .findings = finding_list_new(),
         .build_findings = finding_list_new(),
+        .compiler_warnings = compiler_warnings_new(),
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
 }
@@ -20,6 +21,7 @@ void diagnosis_clear(struct diagnosis *diagnosis)
     g_ptr_array_unref(diagnosis->findings);
     g_ptr_array_unref(diagnosis->build_findings);
     g_ptr_array_unref(diagnosis->notes);
+    g_array_unref(diagnosis->compiler_warnings);
     g_clear_pointer(&diagnosis->source, source_unref);
     g_free(diagnosis->file);
     g_free(diagnosis->toolkit_version);
@@ -51,6 +53,10 @@ void diagnosis_add_build(struct diagnosis *diagnosis, const struct executable *e
 {
     for (unsigned i = 0; i < executable->build_findings->len; i++)
         finding_list_add_shared(diagnosis->build_findings, executable->build_findings->pdata[i]);
+    // Beside an error, they mostly follow from it.
+    if (executable->build.state != BUILD_COMPILE_FAILED)
+        compiler_warnings_add(diagnosis->compiler_warnings, diagnosis->source,
+                              executable->build.log);
     if (*executable->build.log && (!diagnosis->compiler_output || !executable->can_run)) {
         g_free(diagnosis->compiler_output);
         diagnosis->compiler_output = source_restore_names(diagnosis->source, executable->build.log);

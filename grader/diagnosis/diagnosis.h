@@ -1,6 +1,7 @@
 // What is known of one program: what it was built from, where it ran, and what is wrong with it.
 #pragma once
 
+#include "grader/diagnosis/compiler_warnings.h"
 #include "grader/diagnosis/executable.h"
 #include "grader/support/error.h"
 
@@ -21,6 +22,7 @@ struct diagnosis {
     GPtrArray *notes;          // lines about the run, such as why no GPU was used
     char *error;               // with VERDICT_ERROR: why there is no other verdict
     char *compiler_output;     // or NULL
+    GArray *compiler_warnings; // struct compiler_warning
 };
 
 struct diagnosis diagnosis_new(const char *file, uint64_t seed);

@@ -68,6 +68,22 @@ static void add_finding(GString *page, const struct listing *listing, unsigned i
     g_string_append(page, "</section>\n");
 }
 
+static void add_compiler_warnings(GString *page, const struct listing *listing)
+{
+    const GArray *warnings = listing->diagnosis->compiler_warnings;
+    if (warnings->len == 0)
+        return;
+    g_string_append(page, "<h2 id=\"warnings\">Warnings from nvcc</h2>\n<div class=\"card\">\n");
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct compiler_warning *warning =
+            &g_array_index(warnings, struct compiler_warning, i);
+        g_string_append(page, "<p>");
+        listing_add_link(page, listing, &(struct location){warning->file, .line = warning->line});
+        page_add(page, ": %s</p>\n", warning->message);
+    }
+    g_string_append(page, "</div>\n");
+}
+
 void html_add_findings(GString *page, const struct listing *listing)
 {
     unsigned count = listing->diagnosis->findings->len;
@@ -76,6 +92,7 @@ void html_add_findings(GString *page, const struct listing *listing)
                  count > 1 ? "root causes first" : "");
     for (unsigned i = 0; i < count; i++)
         add_finding(page, listing, i);
+    add_compiler_warnings(page, listing);
 }
 
 void html_add_printed(GString *page, const char *title, const char *text, bool is_open)

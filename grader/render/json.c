@@ -30,6 +30,19 @@ static json_t *finding_to_json(const struct finding *finding)
                      finding->hint, "details", finding->details, "pattern", finding->pattern);
 }
 
+static json_t *compiler_warnings_to_json(const GArray *warnings)
+{
+    json_t *list = json_array();
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct compiler_warning *warning =
+            &g_array_index(warnings, struct compiler_warning, i);
+        g_autofree char *file = text_printable(warning->file->path);
+        json_array_append_new(list, json_pack("{ss si ss}", "file", file, "line",
+                                              (int)warning->line, "message", warning->message));
+    }
+    return list;
+}
+
 json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
 {
     json_t *findings = json_array(), *notes = json_array();
@@ -39,11 +52,12 @@ json_t *diagnosis_to_json(const struct diagnosis *diagnosis)
         json_array_append_new(notes, json_string(diagnosis->notes->pdata[i]));
     json_t *seed =
         diagnosis->seed_is_private ? json_null() : json_integer((json_int_t)diagnosis->seed);
-    return json_pack("{si ss so ss ss* ss* ss* so so ss*}", "format", FORMAT, "file",
+    return json_pack("{si ss so ss ss* ss* ss* so so ss* so}", "format", FORMAT, "file",
                      diagnosis->file, "seed", seed, "verdict", verdict_name(diagnosis->verdict),
                      "error", diagnosis->error, "toolkit", diagnosis->toolkit_version, "gpu",
                      diagnosis->gpu_name, "findings", findings, "notes", notes, "compiler_output",
-                     diagnosis->compiler_output);
+                     diagnosis->compiler_output, "compiler_warnings",
+                     compiler_warnings_to_json(diagnosis->compiler_warnings));
 }
 
 void json_print(json_t *value, FILE *stream)

@@ -6,6 +6,8 @@
 #define SCHEMA \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
+#define COMPILER_WARNING_RULE "compiler_warning"
+
 // SARIF would make a link of `table[i](1)`.
 static json_t *message_of(const char *text)
 {
@@ -46,6 +48,19 @@ static json_t *result_of(const struct diagnosis *diagnosis, const struct finding
                      related);
 }
 
+// As notes, since a service may hold a warning against a change that cs344 passes.
+static void add_compiler_warnings(json_t *results, const GArray *warnings)
+{
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct compiler_warning *warning =
+            &g_array_index(warnings, struct compiler_warning, i);
+        json_array_append_new(
+            results, json_pack("{ss ss so s[o]}", "ruleId", COMPILER_WARNING_RULE, "level", "note",
+                               "message", message_of(warning->message), "locations",
+                               location_of(warning->file->path, warning->line, NULL)));
+    }
+}
+
 static json_t *list_rules(void)
 {
     json_t *rules = json_array();
@@ -55,6 +70,8 @@ static json_t *list_rules(void)
         json_array_append_new(rules, json_pack("{ss so}", "id", finding_kind_name(kind),
                                                "shortDescription", message_of(words)));
     }
+    json_array_append_new(rules, json_pack("{ss so}", "id", COMPILER_WARNING_RULE,
+                                           "shortDescription", message_of("A warning of nvcc's")));
     return rules;
 }
 
@@ -63,6 +80,7 @@ json_t *diagnosis_to_sarif(const struct diagnosis *diagnosis)
     json_t *results = json_array(), *notifications = json_array();
     for (unsigned i = 0; i < diagnosis->findings->len; i++)
         json_array_append_new(results, result_of(diagnosis, diagnosis->findings->pdata[i]));
+    add_compiler_warnings(results, diagnosis->compiler_warnings);
     for (unsigned i = 0; i < diagnosis->notes->len; i++)
         json_array_append_new(notifications, json_pack("{ss so}", "level", "note", "message",
                                                        message_of(diagnosis->notes->pdata[i])));

@@ -58,6 +58,15 @@ void terminal_append_indented(GString *text, const char *label, const char *word
     g_string_append_c(text, '\n');
 }
 
+static void append_source_line(GString *text, const struct source_file *file, unsigned number,
+                               const struct style *style)
+{
+    const char *line = file->lines[number - 1];
+    g_autofree char *shown =
+        g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_SOURCE_COLUMNS));
+    g_string_append_printf(text, "%s%5u |%s %s\n", style->faint, number, style->plain, shown);
+}
+
 static void append_locations(GString *text, const struct finding *finding,
                              const struct style *style)
 {
@@ -68,13 +77,8 @@ static void append_locations(GString *text, const struct finding *finding,
             g_autofree char *path = text_printable(location->file->path);
             g_string_append_printf(text, "   in %s:\n", path);
         }
-        if (!previous || previous->file != location->file || previous->line != location->line) {
-            const char *line = location->file->lines[location->line - 1];
-            g_autofree char *shown =
-                g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), MAX_SOURCE_COLUMNS));
-            g_string_append_printf(text, "%s%5u |%s %s\n", style->faint, location->line,
-                                   style->plain, shown);
-        }
+        if (!previous || previous->file != location->file || previous->line != location->line)
+            append_source_line(text, location->file, location->line, style);
         if (location->note)
             terminal_append_indented(text, "      ", location->note, style);
         previous = location;
@@ -211,15 +215,26 @@ void terminal_compiler_output(FILE *stream, const struct diagnosis *diagnosis)
                 diagnosis->compiler_output);
 }
 
-void terminal_telling_warning(FILE *stream, const struct diagnosis *diagnosis)
+void terminal_compiler_warnings(FILE *stream, const struct diagnosis *diagnosis)
 {
-    if (diagnosis->verdict != VERDICT_FAIL || !diagnosis->compiler_output ||
-        diagnosis->build_findings->len > 0)
-        return;
-    g_autofree char *warning = text_capture(
-        "^(.*: warning.*(?:used before its value is set|missing return statement|"
-        "use of \"=\" where|division by zero|shift count is|subscript out of range).*)$",
-        diagnosis->compiler_output);
-    if (warning)
-        fprintf(stream, "nvcc has a warning too: %s\n\n", warning);
+    struct style style = style_for(stream);
+    unsigned count = 0;
+    for (unsigned i = 0; i < diagnosis->compiler_warnings->len; i++) {
+        const struct compiler_warning *warning =
+            &g_array_index(diagnosis->compiler_warnings, struct compiler_warning, i);
+        if ((warning->weight == WARNING_UNUSED && diagnosis->verdict != VERDICT_FAIL) ||
+            ++count > SHOWN_COMPILER_WARNINGS)
+            continue;
+        g_autofree char *path = text_printable(warning->file->path);
+        fprintf(stream, "%s%s:%u: %swarning:%s %s [nvcc]\n", style.bold, path, warning->line,
+                style.yellow, style.plain, warning->message);
+        g_autoptr(GString) line = g_string_new(NULL);
+        append_source_line(line, warning->file, warning->line, &style);
+        fputs(line->str, stream);
+    }
+    if (count > SHOWN_COMPILER_WARNINGS)
+        fprintf(stream, "... and %u more. %s--all shows all that nvcc printed.%s\n",
+                count - SHOWN_COMPILER_WARNINGS, style.faint, style.plain);
+    if (count)
+        fputc('\n', stream);
 }

@@ -28,5 +28,5 @@ char *terminal_tally(const struct diagnosis *diagnosis);
 // All that nvcc printed.
 void terminal_compiler_output(FILE *stream, const struct diagnosis *diagnosis);
 
-// Most of nvcc's warnings are harmless. After a failure, this shows one that often explains it.
-void terminal_telling_warning(FILE *stream, const struct diagnosis *diagnosis);
+// The weightiest few of them. That something is unused is told only after a failure.
+void terminal_compiler_warnings(FILE *stream, const struct diagnosis *diagnosis);

@@ -111,8 +111,7 @@ void terminal_report(FILE *stream, const struct result *result, bool shows_all)
         print_timing(stream, result);
     fputc('\n', stream);
     terminal_findings(stream, &result->diagnosis, shows_all);
-    if (!shows_all)
-        terminal_telling_warning(stream, &result->diagnosis);
+    terminal_compiler_warnings(stream, &result->diagnosis);
     print_verdict(stream, result);
 }
 
