@@ -33,6 +33,8 @@ struct finding {
     unsigned rank;     // root causes have low ones
     bool ends_case;    // the worker stopped here
     bool needs_review; // it is not shown until an unoptimised build has agreed
+
+    bool is_within_launch, indices_collide; // see struct finding_record
 };
 
 // An error with no location yet. Findings are counted references.
