@@ -163,6 +163,14 @@ struct sync_error {
     uint32_t mask, other_mask;
 };
 
+// Threads have branched past a barrier and exited, and the rest of their block has passed it.
+struct skipped_barrier {
+    const struct launch *launch;
+    source_line barrier, branch;
+    uint64_t block;
+    uint32_t thread; // one of them
+};
+
 struct branch_taken {
     struct site site;
     uint32_t taken; // lanes
@@ -280,6 +288,7 @@ enum event {
     EVENT_FENCE,           // struct site
     EVENT_WARP_SYNC,       // struct site: any _sync call, with all the lanes that took part
     EVENT_BARRIER,         // struct barrier_passed
+    EVENT_BARRIER_SKIPPED, // struct skipped_barrier, as the launch ends
     EVENT_BRANCH,          // struct branch_taken, for conditional branches
     EVENT_CONDITION_SET,   // struct condition_set
     EVENT_FAULT,           // struct fault

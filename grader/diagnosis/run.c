@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "grader/diagnosis/early_return.h"
 #include "grader/diagnosis/places.h"
 
 static struct finding *ending(struct finding *finding, const char *hint)
@@ -124,6 +125,8 @@ GPtrArray *run_findings(const struct run *run)
             finding->is_error = run->output_is_wrong;
         if (limit && finding->kind == FINDING_TIMEOUT) {
             adopt_location(limit, finding);
+            finding_unref(finding);
+        } else if (record->unless_returned && may_be_early_return(finding)) {
             finding_unref(finding);
         } else if (needs_cause && record->kind == FINDING_UNINITIALIZED_READ &&
                    record->severity == SEVERITY_ERROR_IF_WRONG) {

@@ -47,6 +47,16 @@ static void show_new_findings(struct explainer *explainer)
     }
 }
 
+static void show_summary(const struct explainer *explainer)
+{
+    g_autofree char *tally = terminal_tally(&explainer->diagnosis);
+    fprintf(stderr, "SUMMARY: cs344: %s in %s", tally, explainer->diagnosis.file);
+    if (explainer->records.dropped_findings)
+        fprintf(stderr, "; %" PRIu64 " more were left out, since the limit is %d of each",
+                explainer->records.dropped_findings, MAX_FINDINGS);
+    fputc('\n', stderr);
+}
+
 static void follow(struct explainer *explainer)
 {
     g_autoptr(GString) stream = g_string_new(NULL);
@@ -92,12 +102,9 @@ bool explain_records(const char *program, const char *toolkit_folder, GError **e
     records_follow(&explainer.records, "", 0);
     follow(&explainer);
     show_new_findings(&explainer);
-    g_autofree char *tally = terminal_tally(diagnosis);
-    fprintf(stderr, "SUMMARY: cs344: %s in %s", tally, diagnosis->file);
-    if (explainer.records.dropped_findings)
-        fprintf(stderr, "; %" PRIu64 " more were left out, since the limit is %d of each",
-                explainer.records.dropped_findings, MAX_FINDINGS);
-    fputc('\n', stderr);
+    // The source can clear a record, as it does for an early return.
+    if (explainer.shown->len > 0 || explainer.records.trouble)
+        show_summary(&explainer);
     bool is_fine = !explainer.records.trouble ||
                    fail(error, EXIT_CANNOT_GRADE, "%s", explainer.records.trouble);
 

@@ -64,6 +64,7 @@ struct finding_record {
     bool needs_review; // the optimiser could be behind it: it stands if an unoptimised build agrees
     bool is_telling;   // it shows the cause better than the same finding without this does
     bool is_effect;    // a bad value that was reported earlier could be behind it
+    bool unless_returned; // it is void if the branch at places[1] leads to a `return`
     uint32_t cause_places;
     uint32_t place_count;
     struct place places[MAX_PLACES];

@@ -76,7 +76,33 @@ static void on_sync_error(void *checker, const void *event)
     send_finding(&finding);
 }
 
+static void on_barrier_skipped(void *checker, const void *event)
+{
+    struct reporter *reporter = checker;
+    const struct skipped_barrier *skip = event;
+    const struct launch *launch = skip->launch;
+    if (!line_number(skip->barrier) || !line_number(skip->branch) ||
+        !is_new_cause(reporter, FINDING_BARRIER_DIVERGENCE, skip->branch, UINT64_MAX))
+        return;
+    struct finding_record finding = new_finding(FINDING_BARRIER_DIVERGENCE);
+    finding.severity = SEVERITY_WARNING;
+    finding.unless_returned = true;
+    struct place barrier = place_of_line(reporter, skip->barrier, launch->place),
+                 branch = place_of_line(reporter, skip->branch, launch->place);
+    finding_add_place(&finding, &barrier, "other threads of that block wait here");
+    finding_add_place(&finding, &branch, "%s goes another way here, and ends without it",
+                      thread_words(launch->grid, launch->block, skip->block, skip->thread).text);
+    SET_TEXT(finding.message, "some threads of a block skip this barrier, in kernel %s",
+             launch->name);
+    SET_TEXT(finding.hint,
+             "today's GPUs stop waiting for a thread once it has ended, but CUDA asks that all "
+             "threads of a block reach a __syncthreads(), and one more after this would go wrong. "
+             "Move it out of the if or loop, and guard only the work.");
+    send_finding(&finding);
+}
+
 void barrier_checker_start(struct reporter *reporter)
 {
     events_listen(reporter->events, EVENT_SYNC_ERROR, on_sync_error, reporter);
+    events_listen(reporter->events, EVENT_BARRIER_SKIPPED, on_barrier_skipped, reporter);
 }

@@ -41,6 +41,8 @@ static void release(struct block *block, uint32_t number)
         }
     }
     passed.is_whole_block = released_threads == block->live_threads;
+    if (block->leavers.count && !barrier->expected)
+        block_note_skips(block, passed.line);
     block->ready_warps |= passed.released;
     block->busy_barriers &= ~(1U << number);
     events_report(block->warps[0].machine->events, EVENT_BARRIER, &passed);

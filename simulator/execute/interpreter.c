@@ -46,6 +46,9 @@ static inline uint32_t lanes_that_branch(struct warp *warp, const struct instruc
     if (condition->undefined & lanes)
         branch_on_undefined(warp, branch, condition);
     uint32_t taken = (branch->branch.when ? condition->predicate : ~condition->predicate) & lanes;
+    if (branch->branch.leaves_barriers)
+        warp_note_leavers(warp, branch,
+                          branch->branch.leaves_barriers == SIDE_TAKEN ? taken : lanes & ~taken);
     const struct events *events = warp->machine->events;
     if (events->listeners[EVENT_BRANCH].count)
         events_report(events, EVENT_BRANCH,

@@ -160,7 +160,7 @@ static void admit_block(struct machine *machine, uint32_t slot, uint64_t index)
     block->live_threads = launch_block_threads(launch);
     block->warp_count = (block->live_threads + WARP_SIZE - 1) / WARP_SIZE;
     block->ready_warps = (uint32_t)low_bits(block->warp_count);
-    block->busy_barriers = 0;
+    block->busy_barriers = block->leavers.count = 0;
 
     if (block->shared_launch != launch->serial)
         make_shared_memory(machine, block);
@@ -255,6 +255,7 @@ static void map_shared_windows(struct machine *machine, const struct function *k
 void machine_enter_launch(struct machine *machine, struct launch *launch)
 {
     machine->in_overtime = false;
+    machine->skipped.count = 0;
     machine->widest_loop.warp = NULL;
     number_threads(machine, launch);
     map_shared_windows(machine, launch->kernel, true);
@@ -287,6 +288,7 @@ static void run_launch(struct machine *machine, struct launch *launch)
             run_grid(machine, launch);
         if (machine->in_overtime)
             machine_pass_deadline(machine);
+        machine_report_skips(machine);
     }
     machine_leave_launch(machine);
     machine->waited = machine->longest_wait;

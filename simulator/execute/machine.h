@@ -18,6 +18,12 @@ struct watch {
     struct site loop;
 };
 
+// One for each branch: see skipped_barriers.c.
+struct skipped_barriers {
+    uint32_t count;
+    struct skipped_barrier items[8];
+};
+
 struct caller;
 struct core;
 struct speculation;
@@ -71,6 +77,7 @@ struct machine {
     bool in_overtime;        // past the budget, and watching which loop is the endless one
     struct site widest_loop; // the backward branch that has jumped furthest
     struct watch watch;
+    struct skipped_barriers skipped;
     jmp_buf abandon;
     enum launch_outcome {
         LAUNCH_COMPLETED,

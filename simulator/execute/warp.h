@@ -91,7 +91,8 @@ struct block {
     uint32_t warp_count, live_threads;
     uint32_t ready_warps, busy_barriers; // a bit for each
     struct barrier barriers[BARRIERS_PER_BLOCK];
-    uint64_t shared_launch; // the launch that `shared` was made for
+    struct skipped_barriers leavers; // branches past all barriers, since the last one
+    uint64_t shared_launch;          // the launch that `shared` was made for
     uint32_t shared_count;
     struct region *shared; // [0] is none
     struct warp warps[MAX_BLOCK_WARPS];
@@ -187,6 +188,12 @@ void report_stack_fault(struct warp *warp, const struct access *access, uint32_t
 void execute_barrier(struct warp *warp, const struct instruction *instruction);
 void block_release_barriers(struct block *block); // those that no longer wait for anyone
 _Noreturn void block_report_deadlock(struct block *block);
+
+// skipped_barriers.c
+void warp_note_leavers(struct warp *warp, const struct instruction *branch, uint32_t lanes);
+void block_note_skips(struct block *block, source_line barrier);
+void machine_take_skips(struct machine *machine, const struct machine *other);
+void machine_report_skips(struct machine *machine);
 
 // collectives.c. Returns the running lanes that must wait for others.
 uint32_t execute_collective(struct warp *warp, const struct instruction *instruction);

@@ -177,6 +177,8 @@ bool speculation_run(struct speculation *speculation, struct launch *launch)
         report_interrupt(speculation);
     for (unsigned i = 0; i < speculation->started; i++) {
         journal_close(speculation->cores[i], !is_kept);
+        if (is_kept)
+            machine_take_skips(machine, &speculation->cores[i]->machine);
         machine_leave_launch(&speculation->cores[i]->machine);
     }
     if (!is_kept)

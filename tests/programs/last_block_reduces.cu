@@ -1,5 +1,6 @@
 // expect: pass
-// why: the last block to finish adds up the others and resets their counter
+// why: the last block to finish adds up the others and resets their counter, with no fence of its own
+// warns: race
 // prints: 8192
 #include <helper_cuda.h>
 #include <helper_functions.h>

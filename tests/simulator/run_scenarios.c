@@ -71,8 +71,10 @@ static size_t read_findings(FILE *records, struct finding_record *findings)
     struct record_header header;
     rewind(records);
     while (count < MAX_FINDINGS && fread(&header, sizeof header, 1, records) == 1) {
+        // It takes the source to judge a skipped barrier: see tests/programs/barriers_*.cu.
         if (header.type == RECORD_FINDING)
-            count += fread(&findings[count], sizeof *findings, 1, records);
+            count += fread(&findings[count], sizeof *findings, 1, records) &&
+                     !findings[count].unless_returned;
         else
             fseek(records, header.body_bytes, SEEK_CUR);
     }

@@ -57,6 +57,33 @@ static bool needs_byte_cells(const struct access *access)
     return access->bytes < 4 || (used & 0x11111111) * 0xF != used;
 }
 
+// Volatile is how flags were read before there were atomic loads. In shared memory it more often
+// marks code that counts on a warp's lanes running in step, so there only a loop that waits counts.
+static bool counts_as_atomic(const struct memory_operation *memory, bool is_shared, bool writes)
+{
+    if (memory->order >= ORDER_RELAXED || (memory->is_in_cub && !is_shared))
+        return true;
+    return !writes && memory->role >= (is_shared ? READ_POLLED : READ_TESTED);
+}
+
+__attribute__((noinline)) static void check_strong_access(struct check *check, bool is_atomic)
+{
+    struct race_checker *checker = check->checker;
+    const struct access *access = check->access;
+    const struct memory_operation *memory = &access->site.instruction->memory;
+    struct access_record *record = history_record(checker, check->own);
+    bool is_shared = region_is_shared(access->region);
+    record->is_atomic = is_atomic;
+    record->is_volatile = memory->order == ORDER_VOLATILE;
+    record->is_block_scope = memory->block_scope && !is_shared;
+    if (is_waiting_atomic(access))
+        record->idiom = IDIOM_WAITS;
+    check->shadow->has_block_atomics |= record->is_block_scope;
+    checker->has_global_atomic |= !is_shared;
+    check_access(check, record->writes, is_atomic);
+    note_strong_access(checker, access, check->own);
+}
+
 SPECIALISED void note_access(struct race_checker *checker, const struct access *access,
                              bool is_shared, bool writes)
 {
@@ -76,9 +103,8 @@ SPECIALISED void note_access(struct race_checker *checker, const struct access *
     if (access->site.warp != checker->warp_id)
         history_switch_warp(checker, access->site.warp);
     const struct memory_operation *memory = &access->site.instruction->memory;
-    // Volatile is how flags in global memory were written before atomic loads. In shared memory it
-    // marks code that counts on a warp's lanes running in step, which they need not.
-    bool is_atomic = memory->order >= (is_shared ? ORDER_RELAXED : ORDER_VOLATILE);
+    bool is_strong = memory->order != ORDER_PLAIN;
+    bool is_atomic = is_strong && counts_as_atomic(memory, is_shared, writes);
     bool needs_atomics = writes && is_atomic,
          needs_bytes = shadow->shift && needs_byte_cells(access);
     if (shadow->generation != checker->generation || needs_bytes ||
@@ -95,22 +121,20 @@ SPECIALISED void note_access(struct race_checker *checker, const struct access *
         .own = history_next(checker),
     };
     struct access_record *record = history_record(checker, check.own);
-    record->block = checker->block->index;
-    record->line = access->site.line;
-    record->warp = (uint8_t)access->site.warp->index;
-    record->writes = writes;
-    record->is_atomic = is_atomic;
-    bool is_put_off = is_shared && checker->logs_reads && put_off(&check, writes);
-    record->idiom = writes ? IDIOM_NONE : idiom_of_read(checker, memory);
-    record->unchanged_lanes = 0;
+    *record = (struct access_record){.block = checker->block->index,
+                                     .line = access->site.line,
+                                     .warp = (uint8_t)access->site.warp->index,
+                                     .writes = writes,
+                                     .idiom = writes ? IDIOM_NONE : idiom_of_read(checker, memory)};
+    // A strong read is never put off, since what it sees orders the accesses after it.
+    bool is_put_off =
+        is_shared && checker->logs_reads && (writes || !is_strong) && put_off(&check, writes);
     if (access->kind == ACCESS_WRITE)
         idioms_note_store(checker, access, shadow, check.order.floor, record);
-    if (is_atomic) {
-        checker->has_global_atomic |= access->region->label->kind < REGION_CONSTANT;
-        sync_graph_atomic(checker, access);
-    }
-    if (!is_put_off)
-        check_access(&check, writes, is_atomic);
+    if (is_strong)
+        check_strong_access(&check, is_atomic);
+    else if (!is_put_off)
+        check_access(&check, writes, false);
 }
 
 static void on_access(void *checker, const void *event)

@@ -1,6 +1,8 @@
 // What the checks of kernels and of copies share: a check under way, and the cells of a shadow.
 #pragma once
 
+#include <string.h>
+
 #include "simulator/checkers/race/race.h"
 
 // The order that shows in an epoch itself. It may miss some, which happens_before() then finds.
@@ -70,6 +72,27 @@ SPECIALISED uint64_t stored_element(const struct access *access, size_t element,
 {
     bool is_wide = access->site.instruction->memory.element_bytes == 8;
     return value_lane(access->stored[element], is_wide ? WIDTH_64 : WIDTH_32, lane);
+}
+
+// The same, and what memory holds, in the bytes of one element.
+static inline uint64_t operand_of(const struct access *access, size_t element, unsigned lane)
+{
+    unsigned spare_bits = 64 - 8 * access->site.instruction->memory.element_bytes;
+    return stored_element(access, element, lane) << spare_bits >> spare_bits;
+}
+
+static inline uint64_t value_in_memory(const struct access *access, unsigned lane)
+{
+    uint64_t value = 0;
+    memcpy(&value, access->region->bytes + access->offsets[lane],
+           smaller(access->site.instruction->memory.element_bytes, sizeof value));
+    return value;
+}
+
+// Where all lanes use one place, the first stands for the rest.
+static inline uint32_t distinct_lanes(const struct access *access, uint32_t lanes)
+{
+    return access->pattern == PATTERN_UNIFORM ? lanes & (0 - lanes) : lanes;
 }
 
 // check.c

@@ -1,13 +1,8 @@
 // Checks each access against the epochs in the shadow, and leaves its own there.
 #include "simulator/checkers/race/cells.h"
 
-static bool is_ordered(const struct check *check, epoch old, unsigned lane)
-{
-    return is_plainly_ordered(&check->order, old, (int32_t)lane) ||
-           happens_before(check->checker, old, lane);
-}
-
-static void report(const struct check *check, epoch old, size_t cell, unsigned lane)
+static void report(const struct check *check, epoch old, size_t cell, unsigned lane,
+                   enum order order)
 {
     events_report(check->checker->reporter->events, EVENT_CONFLICT, NULL);
     struct conflict conflict = {old,
@@ -15,7 +10,8 @@ static void report(const struct check *check, epoch old, size_t cell, unsigned l
                                 check->region,
                                 (uint32_t)(cell << check->shadow->shift),
                                 check->access ? check->access->site.instruction : NULL,
-                                check->shadow->stored == STORED_ONE_VALUE};
+                                check->shadow->stored == STORED_ONE_VALUE,
+                                order == LACKS_ACQUIRE};
     report_race(check->checker, &conflict);
 }
 
@@ -54,6 +50,55 @@ SPECIALISED void remember(const struct plain_order *order, epoch *latest, epoch 
     *latest = own + lane;
 }
 
+// A volatile store is a flag's, to whatever only waits for it.
+static bool is_strong_beside(const struct access_record *access, const struct access_record *other)
+{
+    return access->is_atomic || (access->is_volatile && access->writes &&
+                                 (!other->writes || other->idiom == IDIOM_WAITS));
+}
+
+// Two strong accesses do not race, if the scope of each takes in the other's thread.
+static bool are_morally_strong(const struct race_checker *checker, const struct access_record *own,
+                               epoch old)
+{
+    const struct access_record *other = history_record(checker, old);
+    return is_strong_beside(own, other) && is_strong_beside(other, own) &&
+           (!(own->is_block_scope || other->is_block_scope) ||
+            (own->block == other->block && old >= checker->operation_start));
+}
+
+static void check_pair(const struct check *check, const struct access_record *own, epoch old,
+                       size_t cell, unsigned lane)
+{
+    struct race_checker *checker = check->checker;
+    const struct access_record *other = history_record(checker, old);
+    if (are_morally_strong(checker, own, old) || read_is_harmless(own, other, old & LANE_MASK) ||
+        read_is_harmless(other, own, lane))
+        return;
+    enum order order = happens_before(checker, old, lane);
+    if (order == ORDERED ||
+        (check->access &&
+         (own->block == other->block || !(own->is_block_scope || other->is_block_scope)) &&
+         has_observed(checker, check->region->address + check->access->offsets[lane], old, own)))
+        return;
+    report(check, old, cell, lane, order);
+}
+
+// One of a block's scope can race with other atomics, so those do not push it out.
+static void remember_atomic(const struct check *check, size_t cell, unsigned lane)
+{
+    epoch *latest = &check->shadow->rows[ROW_ATOMIC][cell];
+    epoch *older = &check->shadow->rows[ROW_OLDER_ATOMIC][cell];
+    const struct access_record *kept = history_record(check->checker, *older);
+    if (*older >= check->order.floor && kept->is_block_scope) {
+        *latest = check->own + (epoch)lane;
+        return;
+    }
+    if (*latest >= check->order.floor && history_record(check->checker, *latest)->is_block_scope)
+        *older = *latest;
+    remember(&check->order, latest, older, check->own, (int32_t)lane);
+}
+
 void check_cell_fully(struct check *check, size_t cell, unsigned lane)
 {
     struct race_checker *checker = check->checker;
@@ -64,24 +109,20 @@ void check_cell_fully(struct check *check, size_t cell, unsigned lane)
     for (int row = 0; row < check->shadow->row_count; row++) {
         bool is_read_row = row == ROW_READ || row == ROW_OLDER_READ;
         epoch old = rows[row][cell];
-        if ((is_read_row && !record.writes) || (row >= ROW_ATOMIC && record.is_atomic) ||
-            is_ordered(check, old, lane))
+        if ((is_read_row && !record.writes) ||
+            is_plainly_ordered(&check->order, old, (int32_t)lane))
             continue;
-        const struct access_record *other = history_record(checker, old);
-        if (is_silent)
-            repeats |= row == ROW_WRITE;
-        else if (!(record.is_atomic && other->is_atomic) &&
-                 !read_is_harmless(&record, other, old & LANE_MASK) &&
-                 !read_is_harmless(other, &record, lane))
-            report(check, old, cell, lane);
+        if (!is_silent)
+            check_pair(check, &record, old, cell, lane);
+        else if (row == ROW_WRITE)
+            repeats = happens_before(checker, old, lane) == UNORDERED;
     }
 
     if (!record.writes) {
         remember(&check->order, &rows[ROW_READ][cell], &rows[ROW_OLDER_READ][cell], check->own,
                  (int32_t)lane);
     } else if (record.is_atomic) {
-        remember(&check->order, &rows[ROW_ATOMIC][cell], &rows[ROW_OLDER_ATOMIC][cell], check->own,
-                 (int32_t)lane);
+        remember_atomic(check, cell, lane);
     } else {
         if (repeats && !check->repeat) {
             check->repeat = history_next(checker);
@@ -211,10 +252,22 @@ SPECIALISED void check_lanes(struct check *check, enum check_kind kind, bool has
         check_each_lane(check, lanes, kind, has_atomics);
 }
 
+// The faster ways take it that atomics never race with each other.
+static void check_scoped_atomics(struct check *check)
+{
+    const struct access *access = check->access;
+    const unsigned shift = check->shadow->shift;
+    FOR_EACH_LANE(lane, access->site.lanes)
+    for (unsigned part = 0; part < access->bytes >> shift; part++)
+        check_cell_fully(check, (access->offsets[lane] >> shift) + part, lane);
+}
+
 void check_access(struct check *check, bool writes, bool is_atomic)
 {
     bool has_atomics = check->shadow->row_count == ROW_COUNT;
-    if (writes && is_atomic)
+    if (writes && is_atomic && check->shadow->has_block_atomics)
+        check_scoped_atomics(check);
+    else if (writes && is_atomic)
         check_lanes(check, CHECK_ATOMIC_WRITE, true);
     else if (has_atomics && writes)
         check_lanes(check, CHECK_WRITE, true);

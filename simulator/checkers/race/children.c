@@ -183,7 +183,7 @@ static void on_child_queued(void *state, const void *event)
         .block = block->index,
         .warp = (uint8_t)site->warp->index,
         .lane = (uint8_t)first_lane(site->lanes),
-        .has_acquired = checker->has_global_atomic || warp->acquired || block->acquired,
+        .has_acquired = checker->has_global_atomic || warp->known.acquired || block->known.acquired,
     };
     struct lineage *own = newest_lineage(&checker->tree);
     const struct launch *launch = site->warp->block->launch;

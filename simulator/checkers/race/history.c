@@ -7,8 +7,9 @@ static void reset_block(struct block_order *block, epoch now, uint32_t warps)
 {
     block->barrier = now;
     block->barrier_line = 0;
-    block->fenced[0] = block->fenced[1] = 0;
-    block->acquired = 0;
+    block->fenced = 0;
+    block->known = (struct knowledge){0};
+    block->has_waited = false;
     for (uint32_t i = 0; i < warps; i++)
         block->warps[i] = (struct warp_order){.pairs = block->warps[i].pairs};
 }
@@ -24,7 +25,7 @@ void history_forget(struct race_checker *checker)
     for (uint32_t i = 0; i < MAX_RESIDENT_BLOCKS; i++)
         if (checker->blocks[i])
             reset_block(checker->blocks[i], EPOCH_STEP, MAX_BLOCK_WARPS);
-    sync_graph_reset(&checker->graph);
+    sync_graph_reset(checker);
     family_tree_forget(&checker->tree);
 }
 
@@ -65,7 +66,7 @@ bool may_have_acquired_from(const struct race_checker *checker, const struct pas
     return past->has_release && checker->launch && checker->has_global_atomic;
 }
 
-bool happens_before(struct race_checker *checker, epoch old, unsigned lane)
+static bool is_ordered_without_fences(struct race_checker *checker, epoch old, unsigned lane)
 {
     if (old < checker->ordered_below ||
         (checker->now - old) / EPOCH_STEP >= REMEMBERED_ACCESSES - 1)
@@ -91,7 +92,16 @@ bool happens_before(struct race_checker *checker, epoch old, unsigned lane)
              (warp->has_pairs && old < warp->pairs[lane][old_lane])))
             return true;
     }
-    return (warp->acquired || checker->block->acquired) && sync_graph_orders(checker, old);
+    return false;
+}
+
+enum order happens_before(struct race_checker *checker, epoch old, unsigned lane)
+{
+    if (is_ordered_without_fences(checker, old, lane))
+        return ORDERED;
+    return old >= checker->operation_start && checker->graph.is_in_use
+               ? sync_graph_orders(checker, old, lane)
+               : UNORDERED;
 }
 
 static void on_operation_begin(void *state, const void *event)
@@ -137,7 +147,7 @@ static void on_launch_begin(void *state, const void *event)
     operation->is_launch = true;
     memcpy(operation->grid, checker->launch->grid, sizeof operation->grid);
     memcpy(operation->block, checker->launch->block, sizeof operation->block);
-    sync_graph_reset(&checker->graph);
+    sync_graph_reset(checker);
 }
 
 static void on_launch_end(void *state, const void *event)
@@ -166,8 +176,8 @@ static void on_barrier(void *state, const void *event)
     struct race_checker *checker = state;
     const struct barrier_passed *barrier = event;
     struct block_order *block = checker->blocks[barrier->block->slot];
-    if (checker->graph.is_in_use || !barrier->is_whole_block)
-        sync_graph_barrier(checker, block, barrier);
+    if (checker->graph.is_in_use || block->has_waited || !barrier->is_whole_block)
+        note_barrier(checker, block, barrier);
     if (barrier->is_whole_block) {
         block->barrier = checker->now;
         block->barrier_line = barrier->line;
@@ -199,6 +209,7 @@ static void on_warp_sync(void *state, const void *event)
     struct race_checker *checker = state;
     const struct site *site = event;
     struct warp_order *warp = &checker->blocks[site->warp->block->slot]->warps[site->warp->index];
+    warp->informed_lanes |= warp->informed_lanes & site->lanes ? site->lanes : 0;
     if (site->lanes == site->warp->live) {
         warp->synced = checker->now;
         warp->has_pairs = false;
@@ -213,7 +224,7 @@ static void on_fence(void *state, const void *event)
     const struct site *site = event;
     if (site->warp != checker->warp_id)
         history_switch_warp(checker, site->warp);
-    sync_graph_fence(checker, site->instruction->memory.block_scope);
+    note_fence(checker, site);
 }
 
 static void on_sync_error(void *state, const void *event)

@@ -13,16 +13,14 @@
 //   idioms.c           what makes a race harmless
 //   transfers.c        each copy and memset against them
 //   history.c          who made each epoch; happens-before from barriers, warp syncs and streams
-//   release_acquire.c  happens-before from fences and atomics
+//   release_acquire.c  happens-before from fences and atomics, in the graph of sync_graph.c
+//   observations.c     the order of accesses to one flag or counter
 //   children.c         happens-before between grids that kernels launch
-//   wording.c          the finding
+//   wording.c          the finding, with handoff_wording.c
 #pragma once
 
-#include "simulator/checkers/checkers.h"
+#include "simulator/checkers/race/sync.h"
 
-// A serial number, times 32, plus the lane. 0 is "never". Signed, since processors compare those
-// faster.
-typedef int32_t epoch;
 enum { EPOCH_STEP = WARP_SIZE, LANE_MASK = WARP_SIZE - 1, LAST_EPOCH = INT32_MAX - 4 * EPOCH_STEP };
 
 // Accesses that are further apart than this are taken to be in order.
@@ -32,7 +30,8 @@ enum { REMEMBERED_ACCESSES = 1 << 22, REMEMBERED_OPERATIONS = 256, MAX_SYNC_NODE
 enum benign_idiom {
     IDIOM_NONE,
     IDIOM_PRECEDES_ATOMIC, // see struct memory_operation
-    IDIOM_CORRECTED,       // in a program, and the atomic makes up for an old value
+    IDIOM_CORRECTED,       // and the atomic makes up for an old value
+    IDIOM_WAITS,           // see is_waiting_atomic()
     IDIOM_CLAMP,           // in a program, see struct memory_operation
     IDIOM_ONLY_TESTED,     // in a program, a read that only goes into == or !=
     IDIOM_SAME_VALUE, // a write of what another thread wrote too: whoever reads it may be one of
@@ -43,13 +42,11 @@ struct access_record {
     uint32_t block;
     source_line line;
     uint8_t warp;
-    bool writes, is_atomic;
+    bool writes : 1;
+    bool is_atomic : 1; // or a volatile read of a flag
+    bool is_volatile : 1, is_block_scope : 1;
     uint8_t idiom;            // enum benign_idiom
     uint32_t unchanged_lanes; // those that stored what was there
-};
-
-struct fence {
-    epoch time, barrier; // and the block's latest barrier then
 };
 
 struct warp_order {
@@ -58,17 +55,18 @@ struct warp_order {
     bool has_pairs;
     epoch (*pairs)[WARP_SIZE];
 
-    struct fence fences[2]; // its latest: [0] for the whole device, [1] for its block alone
-    uint32_t acquired;      // a node of the graph, or 0
-    uint32_t last_seen;     // the node that its latest atomic found
+    struct fence fences[SCOPE_COUNT]; // its latest that reach so far
+    struct knowledge known;
+    uint32_t informed_lanes; // that `known` holds for
 };
 
 struct block_order {
     uint32_t index;
     epoch barrier;
     source_line barrier_line;
-    epoch fenced[2]; // the latest barrier that came after a fence in any thread
-    uint32_t acquired;
+    uint32_t fenced; // a node for all the fences that came before its barriers, or 0
+    struct knowledge known;
+    bool has_waited; // any of its warps
     struct warp_order warps[MAX_BLOCK_WARPS];
 };
 
@@ -79,39 +77,6 @@ struct past_operation {
     bool has_release; // a fence and an atomic, as in a lock that kernels in several streams share
     bool happens_before_current;
     uint32_t grid[3], block[3];
-};
-
-// A release: it covers accesses in one block, and all that its parents cover. A join of two has
-// parents only.
-struct sync_node {
-    epoch time;
-    uint32_t parents[2];
-    uint32_t block, warp;
-    epoch block_before, warp_before;
-    epoch atomic; // the one that made it
-    bool is_local;
-    uint32_t visit, next_found; // the search's
-};
-
-enum { FOUND_BUCKETS = 1 << 16 };
-
-struct found_bucket {
-    uint32_t visit, first;
-};
-
-struct sync_graph {
-    ARRAY(struct sync_node) nodes; // [0] is none
-    struct table at_address;
-    bool is_in_use; // this launch has had a fence
-
-    // The blocks that have come to a grid.sync() so far, and what they bring.
-    uint32_t grid_arrivals, grid_pending;
-
-    // A search backwards in time from what one warp has acquired, which the next question resumes.
-    uint32_t visit, roots[2], asking_block;
-    ARRAY(uint32_t) frontier;   // a heap
-    struct found_bucket *found; // the nodes that it has reached, by block
-    int64_t credit;             // steps that searching may still take
 };
 
 struct family_tree {
@@ -165,7 +130,8 @@ struct shadow {
     unsigned shift; // a cell is a word, until something smaller is accessed; then a byte
     uint32_t generation;
     uint64_t launch;
-    bool is_only_read; // in that launch, so there is nothing to race with
+    bool has_block_atomics; // ever
+    bool is_only_read;      // in that launch, so there is nothing to race with
     enum { STORED_NOTHING, STORED_ONE_VALUE, STORED_SEVERAL } stored; // in that launch
     uint64_t stored_value;
 
@@ -192,7 +158,7 @@ bool read_is_harmless(const struct access_record *read, const struct access_reco
 static inline enum benign_idiom idiom_of_read(const struct race_checker *checker,
                                               const struct memory_operation *load)
 {
-    if (load->is_corrected && is_program(checker->reporter))
+    if (load->is_corrected)
         return IDIOM_CORRECTED;
     if (load->precedes_atomic)
         return IDIOM_PRECEDES_ATOMIC;
@@ -203,7 +169,7 @@ static inline enum benign_idiom idiom_of_read(const struct race_checker *checker
 void history_switch_warp(struct race_checker *checker, const struct warp_id *warp);
 // Whether the access of epoch `old` happens before the one that `lane` of the current warp makes
 // now.
-bool happens_before(struct race_checker *checker, epoch old, unsigned lane);
+enum order happens_before(struct race_checker *checker, epoch old, unsigned lane);
 const struct past_operation *history_operation_of(struct race_checker *checker, epoch old);
 bool may_have_acquired_from(const struct race_checker *checker, const struct past_operation *past);
 void history_forget(struct race_checker *checker);
@@ -229,14 +195,6 @@ static inline void history_make_room(struct race_checker *checker)
         history_forget(checker);
 }
 
-// release_acquire.c
-void sync_graph_reset(struct sync_graph *graph);
-void sync_graph_fence(struct race_checker *checker, bool is_local);
-void sync_graph_atomic(struct race_checker *checker, const struct access *access);
-void sync_graph_barrier(struct race_checker *checker, struct block_order *block,
-                        const struct barrier_passed *barrier);
-bool sync_graph_orders(struct race_checker *checker, epoch old);
-
 // children.c
 void family_tree_listen(struct race_checker *checker);
 void family_tree_begin(struct race_checker *checker);
@@ -254,6 +212,19 @@ struct conflict {
     const struct region *region;
     uint32_t offset;
     const struct instruction *instruction; // the later access's, or NULL for a copy
-    bool is_on_flags; // the launch stores one value all over this buffer in global memory
+    bool is_on_flags;   // the launch stores one value all over this buffer in global memory
+    bool lacks_acquire; // a fence in the later thread is all that is missing
 };
 void report_race(struct race_checker *checker, const struct conflict *conflict);
+
+// handoff_wording.c
+struct handoff {
+    const char *reason, *hint;
+    source_line line; // of the wait, the signal or the fence that `note` is about, or 0
+    const char *note;
+};
+// For a conflict that lacks an acquire: whether a real GPU can get it wrong.
+bool is_acquire_needed(const struct race_checker *checker, const struct conflict *conflict);
+// Returns false unless the two threads have tried to order themselves.
+bool explain_handoff(const struct race_checker *checker, const struct conflict *conflict,
+                     struct handoff *handoff);

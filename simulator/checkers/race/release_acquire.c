@@ -1,66 +1,83 @@
-// Release and acquire: one thread fences and then writes with an atomic, another reads that with an
-// atomic, and what the first had done happens before what the second does next.
+// What fences, strong accesses and barriers add to the graph, and to what each warp knows.
 //
-// Vector clocks would grow with the number of blocks, so these edges are kept as a graph instead:
-// a release costs one node, and only a conflict that nothing else explains searches the graph.
-//
-// It errs towards order. A fence or an acquire by one lane counts for its warp, and every atomic
-// read is taken as an acquire, since much working code leaves the second fence out.
-#include "simulator/checkers/race/race.h"
+// Each address keeps what has been released there to the whole device, and for each block what its
+// own threads have released there. A strong read sees these, and a fence after it acquires them.
+// A barrier passes on both what was seen and what was acquired, so the thread that waits need not
+// be the one that fences.
+#include "simulator/checkers/race/cells.h"
 
-enum { FIRST_CREDIT = 1 << 22, CREDIT_PER_QUESTION = 8 };
+// Whose entry of an address it is: the device's, or that of a block.
+struct entry_key {
+    uint32_t shared_by, block; // each plus 1, or 0
+};
 
-void sync_graph_reset(struct sync_graph *graph)
+static const uint32_t LOCK_BIT = 1U << 31; // beside the node, in an entry
+
+static void add_to(struct race_checker *checker, uint32_t *node, uint32_t more)
 {
-    graph->nodes.count = 0;
-    ARRAY_PUSH(graph->nodes, (struct sync_node){0});
-    table_release(&graph->at_address);
-    graph->is_in_use = false;
-    graph->grid_arrivals = graph->grid_pending = 0;
-    graph->roots[0] = graph->roots[1] = 0;
-    graph->credit = FIRST_CREDIT;
+    *node = sync_graph_join(checker, *node, more);
 }
 
-static uint32_t add(struct race_checker *checker, struct sync_node node)
+static enum scope scope_of(const struct memory_operation *memory)
 {
-    node.time = checker->now;
-    checker->graph.is_in_use = true;
-    ARRAY_PUSH(checker->graph.nodes, node);
-    return checker->graph.nodes.count - 1;
+    return memory->block_scope ? SCOPE_BLOCK : SCOPE_DEVICE;
 }
 
-static uint32_t join(struct race_checker *checker, uint32_t a, uint32_t b)
+static struct fence fence_at(const struct race_checker *checker, const struct site *site)
 {
-    uint32_t older = (uint32_t)smaller(a, b), newer = (uint32_t)larger(a, b);
-    const struct sync_node *known = &checker->graph.nodes.items[newer];
-    if (!older || older == newer || known->parents[0] == older || known->parents[1] == older)
-        return newer;
-    return add(checker, (struct sync_node){.parents = {a, b}});
+    const struct warp_order *warp = checker->warp;
+    return (struct fence){checker->now, checker->block->barrier,
+                          warp->has_pairs ? checker->now : warp->synced, site->lanes, site->line};
 }
 
-void sync_graph_fence(struct race_checker *checker, bool is_local)
+void note_fence(struct race_checker *checker, const struct site *site)
 {
+    const struct memory_operation *memory = &site->instruction->memory;
     struct warp_order *warp = checker->warp;
-    warp->fences[is_local] = (struct fence){checker->now, checker->block->barrier};
     checker->graph.is_in_use = true;
+    for (enum scope scope = scope_of(memory); scope < SCOPE_COUNT; scope++) {
+        if (memory->order != ORDER_RELEASE) {
+            uint32_t *by_block = &checker->block->known.seen[scope];
+            add_to(checker, &warp->known.acquired, warp->known.seen[scope]);
+            add_to(checker, &warp->known.acquired, *by_block);
+            warp->known.seen[scope] = 0;
+            warp->informed_lanes |= *by_block ? site->lanes : 0;
+        }
+        if (memory->order != ORDER_ACQUIRE) {
+            uint32_t earlier_lanes = warp->fences[scope].lanes;
+            warp->fences[scope] = fence_at(checker, site);
+            warp->fences[scope].lanes |= earlier_lanes;
+        }
+    }
 }
 
-// What the current warp's fences of one scope have made ready to pass on, or 0.
-static uint32_t release(struct race_checker *checker, bool is_local)
+static struct sync_node node_of_fence(const struct block_order *block, uint32_t warp,
+                                      struct fence fence)
 {
+    return (struct sync_node){.block = block->index,
+                              .warp = warp,
+                              .block_before = fence.barrier,
+                              .warp_before = fence.synced,
+                              .lanes = fence.lanes,
+                              .lanes_before = fence.time};
+}
+
+// What a strong write passes on within one scope, or 0.
+static uint32_t release(struct race_checker *checker, const struct access *access, enum scope scope,
+                        epoch own)
+{
+    const struct memory_operation *memory = &access->site.instruction->memory;
     const struct block_order *block = checker->block;
-    struct fence fence = checker->warp->fences[is_local];
-    if (!fence.time && !block->fenced[is_local])
+    const struct warp_order *warp = checker->warp;
+    struct fence fence =
+        memory->order >= ORDER_RELEASE ? fence_at(checker, &access->site) : warp->fences[scope];
+    if (scope < scope_of(memory) || (!fence.time && !block->fenced))
         return 0;
-    return add(checker, (struct sync_node){
-                            .parents = {checker->warp->acquired, block->acquired},
-                            .block = block->index,
-                            .warp = checker->warp_id->index,
-                            .block_before = (epoch)larger(fence.barrier, block->fenced[is_local]),
-                            .warp_before = fence.time,
-                            .atomic = checker->now - EPOCH_STEP,
-                            .is_local = is_local,
-                        });
+    struct sync_node node = node_of_fence(block, checker->warp_id->index, fence);
+    node.atomic = own;
+    node.parents[0] = warp->known.acquired;
+    node.parents[1] = sync_graph_join(checker, block->known.acquired, block->fenced);
+    return sync_graph_add(checker, node);
 }
 
 // A block that is slow to leave one grid.sync() may read the counter after a quick one has come to
@@ -68,42 +85,128 @@ static uint32_t release(struct race_checker *checker, bool is_local)
 static uint32_t arrive_at_grid_barrier(struct race_checker *checker, uint32_t released)
 {
     struct sync_graph *graph = &checker->graph;
-    graph->grid_pending = join(checker, graph->grid_pending, released);
+    add_to(checker, &graph->grid_pending, released);
     return ++graph->grid_arrivals % launch_block_count(checker->launch) ? 0 : graph->grid_pending;
 }
 
-void sync_graph_atomic(struct race_checker *checker, const struct access *access)
+static struct entry_key key_of(const struct race_checker *checker, const struct access *access,
+                               enum scope scope)
+{
+    uint32_t block = checker->block->index + 1;
+    return (struct entry_key){region_is_shared(access->region) ? block : 0,
+                              scope == SCOPE_BLOCK ? block : 0};
+}
+
+static uint32_t entry_at(const struct race_checker *checker, uint64_t address, struct entry_key key)
+{
+    return (uint32_t)(uintptr_t)table_get(&checker->graph.at_address, address, &key, sizeof key);
+}
+
+// Returns whether a lock has been given back there.
+static bool see_releases(struct race_checker *checker, const struct access *access)
 {
     const struct memory_operation *memory = &access->site.instruction->memory;
-    struct table *at_address = &checker->graph.at_address;
-    if (memory->order >= ORDER_RELEASE && access->kind != ACCESS_READ)
-        sync_graph_fence(checker, memory->block_scope);
-    if (!checker->graph.is_in_use)
-        return;
+    struct warp_order *warp = checker->warp;
+    // CUB answers for its own fences.
+    bool acquires = memory->order == ORDER_ACQUIRE || memory->order == ORDER_ACQUIRE_RELEASE ||
+                    memory->is_in_cub;
+    bool is_lock = false;
+    warp->informed_lanes |= access->site.lanes;
+    for (enum scope scope = scope_of(memory); scope < SCOPE_COUNT; scope++) {
+        uint32_t *known = acquires ? &warp->known.acquired : &warp->known.seen[scope];
+        FOR_EACH_LANE(lane, distinct_lanes(access, access->site.lanes))
+        {
+            uint32_t entry = entry_at(checker, access->region->address + access->offsets[lane],
+                                      key_of(checker, access, scope));
+            is_lock |= entry & LOCK_BIT;
+            add_to(checker, known, entry & ~LOCK_BIT);
+        }
+    }
+    return is_lock;
+}
 
-    uint32_t released = 0;
-    if (access->kind != ACCESS_READ) {
-        released = release(checker, false);
-        released = join(checker, released, release(checker, true));
-    }
-    if (access->kind == ACCESS_ATOMIC && access->region->address == checker->launch->workspace)
-        released = arrive_at_grid_barrier(checker, released);
-    uint32_t owner = region_is_shared(access->region) ? checker->block->index : 0;
+// A compare-and-swap that fails is only a read.
+static uint32_t writing_lanes(const struct access *access)
+{
     uint32_t lanes = access->site.lanes;
-    FOR_EACH_LANE(lane, access->pattern == PATTERN_UNIFORM ? lanes & (0 - lanes) : lanes)
-    {
-        uint64_t address = access->region->address + access->offsets[lane];
-        uint32_t found = (uint32_t)(uintptr_t)table_get(at_address, address, &owner, sizeof owner);
-        if (found && access->kind != ACCESS_WRITE && found != checker->warp->last_seen) {
-            checker->warp->acquired = join(checker, checker->warp->acquired, found);
-            checker->warp->last_seen = found;
-        }
-        if (released) {
-            uint32_t left =
-                access->kind == ACCESS_ATOMIC ? join(checker, found, released) : released;
-            table_set(at_address, address, &owner, sizeof owner, (void *)(uintptr_t)left);
+    if (access->kind != ACCESS_ATOMIC ||
+        access->site.instruction->memory.atomic != ATOMIC_COMPARE_AND_SWAP)
+        return lanes;
+    FOR_EACH_LANE(lane, access->site.lanes)
+    if (value_in_memory(access, lane) != operand_of(access, 0, lane))
+        lanes &= ~(1U << lane);
+    return lanes;
+}
+
+static void leave_releases(struct race_checker *checker, const struct access *access,
+                           uint32_t lanes, epoch own)
+{
+    uint32_t released[SCOPE_COUNT];
+    const struct fence *fences = checker->warp->fences;
+    released[SCOPE_DEVICE] = release(checker, access, SCOPE_DEVICE, own);
+    released[SCOPE_BLOCK] =
+        released[SCOPE_DEVICE] && fences[SCOPE_BLOCK].time == fences[SCOPE_DEVICE].time
+            ? released[SCOPE_DEVICE]
+            : release(checker, access, SCOPE_BLOCK, own);
+    if (access->kind == ACCESS_ATOMIC && access->region->address == checker->launch->workspace) {
+        released[SCOPE_DEVICE] = arrive_at_grid_barrier(checker, released[SCOPE_DEVICE]);
+        released[SCOPE_BLOCK] = 0;
+    }
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        struct entry_key key = key_of(checker, access, scope);
+        FOR_EACH_LANE(lane, released[scope] ? distinct_lanes(access, lanes) : 0)
+        {
+            uint64_t address = access->region->address + access->offsets[lane];
+            uint32_t entry = entry_at(checker, address, key);
+            uint32_t node = access->kind == ACCESS_ATOMIC ? entry & ~LOCK_BIT : 0;
+            add_to(checker, &node, released[scope]);
+            node |= gives_lock_back(checker, access, lane) ? LOCK_BIT : entry & LOCK_BIT;
+            table_set(&checker->graph.at_address, address, &key, sizeof key,
+                      (void *)(uintptr_t)node);
         }
     }
+}
+
+static void remember_signal(struct race_checker *checker, uint64_t address, uint32_t lanes,
+                            epoch own)
+{
+    struct sync_graph *graph = &checker->graph;
+    const struct fence *fences = checker->warp->fences;
+    graph->signals[graph->signal_count++ % REMEMBERED_SIGNALS] = (struct signal){
+        own, checker->block->barrier, address, lanes, {fences[SCOPE_DEVICE], fences[SCOPE_BLOCK]}};
+}
+
+void note_strong_access(struct race_checker *checker, const struct access *access, epoch own)
+{
+    const struct memory_operation *memory = &access->site.instruction->memory;
+    uint64_t address = access->region->address + access->offsets[first_lane(access->site.lanes)];
+    uint32_t writers = access->kind == ACCESS_READ ? 0 : writing_lanes(access);
+    bool is_lock = false;
+    if (access->kind != ACCESS_WRITE && !memory->result_is_unused && checker->graph.is_in_use)
+        is_lock = see_releases(checker, access);
+    if (writers && (checker->graph.is_in_use || memory->order >= ORDER_RELEASE))
+        leave_releases(checker, access, writers, own);
+    if (writers && (access->pattern == PATTERN_UNIFORM || lane_count(writers) == 1))
+        remember_signal(checker, address, writers, own);
+    if (observations_note(checker, access, own)) {
+        bool is_ticket = access->kind == ACCESS_ATOMIC && !is_waiting_atomic(access);
+        is_lock &= access->kind == ACCESS_ATOMIC;
+        checker->warp->known.wait = (struct wait){own, access->site.line, address,
+                                                  is_ticket ? WAIT_TICKET
+                                                  : is_lock ? WAIT_LOCK
+                                                            : WAIT_FLAG,
+                                                  memory->block_scope};
+        checker->block->has_waited = true;
+    }
+}
+
+static void share(struct race_checker *checker, struct knowledge *to, const struct knowledge *from)
+{
+    add_to(checker, &to->acquired, from->acquired);
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+        add_to(checker, &to->seen[scope], from->seen[scope]);
+    if (from->wait.time > to->wait.time)
+        to->wait = from->wait;
 }
 
 // A barrier of only some warps is a release by those that arrived, and an acquire by those that
@@ -111,18 +214,24 @@ void sync_graph_atomic(struct race_checker *checker, const struct access *access
 static void pass_between_warps(struct race_checker *checker, struct block_order *block,
                                const struct barrier_passed *barrier)
 {
-    uint32_t all = 0;
+    struct knowledge all = {0};
     FOR_EACH_LANE(index, barrier->arrived)
-    all = add(checker, (struct sync_node){.parents = {all, block->warps[index].acquired},
-                                          .block = block->index,
-                                          .warp = index,
-                                          .warp_before = checker->now});
+    {
+        share(checker, &all, &block->warps[index].known);
+        all.acquired = sync_graph_add(checker, (struct sync_node){.parents = {all.acquired},
+                                                                  .block = block->index,
+                                                                  .warp = index,
+                                                                  .warp_before = checker->now});
+    }
     FOR_EACH_LANE(index, barrier->released)
-    block->warps[index].acquired = join(checker, block->warps[index].acquired, all);
+    {
+        share(checker, &block->warps[index].known, &all);
+        block->warps[index].informed_lanes = ALL_LANES;
+    }
 }
 
-void sync_graph_barrier(struct race_checker *checker, struct block_order *block,
-                        const struct barrier_passed *barrier)
+void note_barrier(struct race_checker *checker, struct block_order *block,
+                  const struct barrier_passed *barrier)
 {
     if (!barrier->is_whole_block) {
         pass_between_warps(checker, block, barrier);
@@ -130,100 +239,17 @@ void sync_graph_barrier(struct race_checker *checker, struct block_order *block,
     }
     for (uint32_t index = 0; index * WARP_SIZE < launch_block_threads(checker->launch); index++) {
         struct warp_order *warp = &block->warps[index];
-        block->acquired = join(checker, block->acquired, warp->acquired);
-        warp->acquired = 0;
-        // Every thread fences, all meet, and one signals: that passes on what the whole block did.
-        for (int is_local = 0; is_local < 2; is_local++)
-            if (warp->fences[is_local].time && warp->fences[is_local].barrier == block->barrier)
-                block->fenced[is_local] = checker->now;
+        share(checker, &block->known, &warp->known);
+        warp->known = (struct knowledge){0};
+        warp->informed_lanes = 0;
+        // Threads fence, all meet, and one signals: that passes on what those threads wrote. What
+        // any has read by the barrier, no later write can change.
+        struct fence fence = warp->fences[SCOPE_DEVICE];
+        if (!fence.time || fence.barrier != block->barrier)
+            continue;
+        struct sync_node node = node_of_fence(block, index, fence);
+        node.block_reads_before = checker->now;
+        node.parents[0] = block->fenced;
+        block->fenced = sync_graph_add(checker, node);
     }
-}
-
-static void push_frontier(struct sync_graph *graph, uint32_t index)
-{
-    struct sync_node *node = &graph->nodes.items[index];
-    if (!index || node->visit == graph->visit ||
-        (node->is_local && node->block != graph->asking_block))
-        return;
-    node->visit = graph->visit;
-    ARRAY_PUSH(graph->frontier, index);
-    uint32_t *heap = graph->frontier.items, at = graph->frontier.count - 1;
-    for (; at > 0 && heap[(at - 1) / 2] < index; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = index;
-}
-
-// The newest, since nodes are numbered in the order of their making.
-static uint32_t pop_frontier(struct sync_graph *graph)
-{
-    uint32_t *heap = graph->frontier.items, count = --graph->frontier.count;
-    uint32_t newest = heap[0], last = heap[count], at = 0;
-    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1] > heap[child];
-        if (heap[child] <= last)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return newest;
-}
-
-static void start_search(struct race_checker *checker)
-{
-    struct sync_graph *graph = &checker->graph;
-    uint32_t roots[] = {checker->warp->acquired, checker->block->acquired};
-    if (roots[0] == graph->roots[0] && roots[1] == graph->roots[1] &&
-        graph->asking_block == checker->block->index)
-        return;
-    if (!graph->found)
-        graph->found = allocate(FOUND_BUCKETS, sizeof *graph->found);
-    graph->visit++;
-    graph->frontier.count = 0;
-    graph->asking_block = checker->block->index;
-    for (int i = 0; i < 2; i++)
-        push_frontier(graph, graph->roots[i] = roots[i]);
-}
-
-// The atomic that releases comes after its fence, but whoever has seen it is after it too: the last
-// block may set the counter back to 0.
-static bool covers(const struct sync_node *node, const struct access_record *record, epoch old)
-{
-    if (node->block != record->block)
-        return false;
-    return old < node->block_before || old / EPOCH_STEP == node->atomic / EPOCH_STEP ||
-           (node->warp == record->warp && old < node->warp_before);
-}
-
-static const struct sync_node *take_next(struct sync_graph *graph)
-{
-    uint32_t index = pop_frontier(graph);
-    struct sync_node *node = &graph->nodes.items[index];
-    push_frontier(graph, node->parents[0]);
-    push_frontier(graph, node->parents[1]);
-    if (node->block_before || node->warp_before) {
-        struct found_bucket *bucket = &graph->found[node->block % FOUND_BUCKETS];
-        node->next_found = bucket->visit == graph->visit ? bucket->first : 0;
-        *bucket = (struct found_bucket){graph->visit, index};
-    }
-    return node;
-}
-
-bool sync_graph_orders(struct race_checker *checker, epoch old)
-{
-    struct sync_graph *graph = &checker->graph;
-    const struct access_record *record = history_record(checker, old);
-    start_search(checker);
-    // When searches grow too long, they stop, and give the program the benefit of the doubt.
-    graph->credit += CREDIT_PER_QUESTION;
-
-    const struct found_bucket *bucket = &graph->found[record->block % FOUND_BUCKETS];
-    for (uint32_t index = bucket->visit == graph->visit ? bucket->first : 0; index;
-         index = graph->nodes.items[index].next_found)
-        if (covers(&graph->nodes.items[index], record, old) || --graph->credit <= 0)
-            return true;
-    // A node knows only of what happened before it was made.
-    while (graph->frontier.count && graph->nodes.items[graph->frontier.items[0]].time > old)
-        if (covers(take_next(graph), record, old) || --graph->credit <= 0)
-            return true;
-    return false;
 }

@@ -182,7 +182,7 @@ static bool is_new_race(struct reporter *reporter, const struct label *label, ui
 
 static bool updates_counter(const struct access_record *record)
 {
-    return record->is_atomic || record->idiom == IDIOM_CLAMP;
+    return (record->is_atomic && !record->is_block_scope) || record->idiom == IDIOM_CLAMP;
 }
 
 static enum severity severity_of(const struct access_record *writer,
@@ -191,7 +191,7 @@ static enum severity severity_of(const struct access_record *writer,
     if (other->writes && distance != OTHER_STREAM && updates_counter(writer) &&
         updates_counter(other))
         return SEVERITY_WARNING;
-    if (!writer->is_atomic || other->writes || distance == OTHER_STREAM)
+    if (!writer->is_atomic || other->writes || other->is_atomic || distance == OTHER_STREAM)
         return SEVERITY_ERROR;
     // A plain read of what atomics update gives some value that was there, which may be all it
     // needs.
@@ -234,8 +234,8 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     // A barrier would mend a race within a block and leave the same one between blocks, so that is
     // the one to show.
     bool is_telling = distance >= OTHER_BLOCK;
-    uint64_t signature = (line_key(earlier) * 31 + line_key(later)) * 2 + is_telling +
-                         (uintptr_t)conflict->region->label;
+    uint64_t signature = (line_key(earlier) * 31 + line_key(later)) * 4 + is_telling +
+                         (conflict->lacks_acquire ? 2 : 0) + (uintptr_t)conflict->region->label;
     if (signature == checker->last_conflict)
         return;
     checker->last_conflict = signature;
@@ -254,6 +254,12 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     if (distance == OTHER_STREAM && earlier.operation->operation.is_staged &&
         !later.operation->operation.ignores_default_stream)
         finding.severity = SEVERITY_WARNING;
+    if (conflict->lacks_acquire && !is_acquire_needed(checker, conflict)) {
+        finding.severity = SEVERITY_WARNING;
+        // One fence mends all of these.
+        if (!is_new_cause(checker->reporter, FINDING_RACE, (uintptr_t)checker->launch->kernel, 0))
+            return;
+    }
     if (!is_new_race(checker->reporter, label, line_key(writer), line_key(other),
                      finding.severity * 2 + is_telling))
         return;
@@ -268,10 +274,14 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     checker->reporter->has_race |= finding.severity == SEVERITY_ERROR && !indices_collide;
 
     // The optimiser may hoist a load out of its `if` where it knows the address to be valid.
-    finding.needs_review = label->symbol && finding.severity != SEVERITY_WARNING;
+    finding.needs_review = label->symbol && finding.severity != SEVERITY_WARNING &&
+                           !other.record->is_atomic && !other.record->is_volatile;
     finding.cause_places = 2;
     struct explanation explanation;
-    if (distance == OTHER_STREAM)
+    struct handoff handoff = {0};
+    if (explain_handoff(checker, conflict, &handoff))
+        explanation = (struct explanation){handoff.reason, handoff.hint};
+    else if (distance == OTHER_STREAM)
         explanation =
             explain_operations(&earlier.operation->operation, &later.operation->operation);
     else if (distance == OTHER_GRID)
@@ -282,6 +292,10 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
             hint_for(distance, writer.record, other.record, checker->has_global_atomic, is_scalar)};
     add_access(checker, &finding, writer, distance >= OTHER_GRID, "");
     add_access(checker, &finding, other, distance >= OTHER_GRID, explanation.reason);
+    if (line_number(handoff.line)) {
+        struct place place = place_of_line(checker->reporter, handoff.line, checker->launch->place);
+        finding_add_place(&finding, &place, "%s", handoff.note);
+    }
     uint32_t index = conflict->offset / element_size(label, conflict->instruction);
     struct words element = element_words(&finding, label, index);
     bool is_one_line = line_key(writer) == line_key(other);
@@ -290,7 +304,15 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
              is_one_line ? "on the same line" : "at {line:1}",
              distance >= OTHER_GRID ? "" : words(", in %s", later.operation->operation.name).text);
 
-    SET_TEXT(finding.hint, "%s%s",
+    if (handoff.hint) {
+        SET_TEXT(finding.hint, "%s", handoff.hint);
+        send_finding(&finding);
+        return;
+    }
+    bool trusts_volatile =
+        finding.severity == SEVERITY_ERROR && writer.record->is_volatile && distance != SAME_WARP;
+    SET_TEXT(finding.hint, "%s%s%s",
+             trusts_volatile ? "volatile does not make threads take turns: " : "",
              tests_flag
                  ? "every thread stores the same value here, so the test sees either that or the "
                    "old one. That does no harm if both give the right result, as when a search "

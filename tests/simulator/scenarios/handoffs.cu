@@ -13,7 +13,8 @@ __device__ void fence(Fence kind)
         __threadfence_block();
 }
 
-__global__ void lastBlockSums(int *partial, unsigned *done, int *total, Fence kind)
+__global__ void lastBlockSums(int *partial, unsigned *done, int *total, Fence kind,
+                              Fence second)
 {
     __shared__ bool isLast;
     if (threadIdx.x == 5)
@@ -23,14 +24,15 @@ __global__ void lastBlockSums(int *partial, unsigned *done, int *total, Fence ki
     if (threadIdx.x == 0)
         isLast = atomicAdd(done, 1) == gridDim.x - 1;
     __syncthreads();
+    fence(second);
     for (int i = threadIdx.x; isLast && i < gridDim.x; i += blockDim.x)
         atomicAdd(total, partial[i]); // <- fault
 }
 
-static int sumInLastBlock(int blocks, Fence kind)
+static int sumInLastBlock(int blocks, Fence kind, Fence second = DEVICE_FENCE)
 {
     int *total = zeros(1);
-    lastBlockSums<<<blocks, 64>>>(zeros(blocks), zeros<unsigned>(1), total, kind);
+    lastBlockSums<<<blocks, 64>>>(zeros(blocks), zeros<unsigned>(1), total, kind, second);
     return fetch(total);
 }
 
@@ -39,12 +41,17 @@ HARMLESS(last_block_with_fence)
     REQUIRE(sumInLastBlock(20000, DEVICE_FENCE) == 200010000);
 }
 
-MISTAKE(last_block_without_fence, RACE, "race on")
+EXPECT(last_block_without_its_own_fence, FINDING_RACE, SEVERITY_WARNING, "works on today's GPUs")
+{
+    REQUIRE(sumInLastBlock(2000, DEVICE_FENCE, NO_FENCE) == 2001000);
+}
+
+MISTAKE(last_block_without_fence, RACE, "the signal can arrive before the data")
 {
     sumInLastBlock(10, NO_FENCE);
 }
 
-MISTAKE(last_block_with_a_block_fence, RACE, "race on")
+MISTAKE(last_block_with_a_block_fence, RACE, "orders nothing between blocks")
 {
     sumInLastBlock(10, BLOCK_FENCE);
 }

@@ -281,14 +281,14 @@ HARMLESS(atomics_between_barriers)
 
 __global__ void swapInMaximum(int *best)
 {
-    int mine = blockIdx.x * blockDim.x + threadIdx.x, seen = *best, expected; // <- fault
+    int mine = blockIdx.x * blockDim.x + threadIdx.x, seen = *best, expected;
     do {
         expected = seen;
-        seen = atomicCAS(best, expected, max(expected, mine)); // <- fault
+        seen = atomicCAS(best, expected, max(expected, mine));
     } while (seen != expected);
 }
 
-EXPECT(first_read_of_a_swap_loop, FINDING_RACE, SEVERITY_WARNING, "race on")
+HARMLESS(first_read_of_a_swap_loop)
 {
     int *best = zeros(1);
     swapInMaximum<<<8, 128>>>(best);
