@@ -19,7 +19,10 @@ enum {
     THREADS_PER_MULTIPROCESSOR = 1024,
     BLOCKS_PER_MULTIPROCESSOR = 16,
     REGISTERS_PER_MULTIPROCESSOR = 64 * 1024,
-    REGISTERS_PER_THREAD = 32, // what every kernel is said to need, since PTX does not tell
+    SCHEDULERS_PER_MULTIPROCESSOR = 4, // each has its share of them, for its own warps
+    REGISTER_ALIGNMENT = 8,            // a thread gets a multiple of this
+    USUAL_REGISTERS_PER_THREAD = 32,   // of a kernel that ptxas has not been asked about
+    MAX_STACK_BYTES = 512 << 10,       // of a thread
     SHARED_BYTES_PER_MULTIPROCESSOR = 64 * 1024,
     SHARED_BYTES_PER_BLOCK = 48 * 1024, // unless a kernel asks for more
     SHARED_ALIGNMENT = 256,             // a block gets a multiple of this
@@ -43,6 +46,16 @@ enum {
     MAX_GRID_WIDTH = INT32_MAX,
     MAX_GRID_HEIGHT = 65535, // and depth
 };
+
+// How many a multiprocessor has room for, in whole warps, if each needs so many.
+static inline uint32_t threads_with_registers(uint32_t registers)
+{
+    uint32_t granted =
+        (registers + REGISTER_ALIGNMENT - 1) / REGISTER_ALIGNMENT * REGISTER_ALIGNMENT;
+    uint32_t warps_each = REGISTERS_PER_MULTIPROCESSOR / SCHEDULERS_PER_MULTIPROCESSOR /
+                          (WARP_SIZE * (granted ? granted : REGISTER_ALIGNMENT));
+    return warps_each * SCHEDULERS_PER_MULTIPROCESSOR * WARP_SIZE;
+}
 
 // Memory.
 enum {

@@ -70,11 +70,14 @@ static struct refusal check_shape(dim3 grid, dim3 block)
 static struct refusal check_resources(const struct launch_shape *shape,
                                       const struct launch_limits *limits)
 {
-    if (shape_volume(shape->block) > limits->block_threads && limits->registers)
-        return because(cudaErrorLaunchOutOfResources, "use smaller blocks.",
-                       "a block of %s threads is above the %u that its %u registers or its "
-                       "__launch_bounds__ allow",
-                       shape_words(shape->block).text, limits->block_threads, limits->registers);
+    if (shape_volume(shape->block) > threads_with_registers(limits->registers) &&
+        limits->block_threads == threads_with_registers(limits->registers))
+        return because(cudaErrorLaunchOutOfResources,
+                       "use smaller blocks. Or give the kernel __launch_bounds__(threads), which "
+                       "makes the compiler do with fewer registers.",
+                       "each thread needs %u registers, which allows a block of %u threads, and "
+                       "not of %s",
+                       limits->registers, limits->block_threads, shape_words(shape->block).text);
     if (shape_volume(shape->block) > limits->block_threads)
         return because(cudaErrorInvalidValue, "use smaller blocks.",
                        "a block of %s threads is above its __launch_bounds__ of %u",
@@ -83,10 +86,23 @@ static struct refusal check_resources(const struct launch_shape *shape,
     uint64_t shared_bytes = limits->static_shared_bytes + shape->dynamic_shared_bytes;
     if (shape->dynamic_shared_bytes > limits->shared_bytes || shared_bytes > limits->shared_bytes)
         return because(cudaErrorInvalidValue,
-                       "shared memory holds one block's share of the data, not all of it.",
+                       limits->shared_bytes == SHARED_BYTES_PER_BLOCK
+                           ? "shared memory holds one block's share of the data, not all of it. "
+                             "For somewhat more, ask first: cudaFuncSetAttribute with "
+                             "cudaFuncAttributeMaxDynamicSharedMemorySize."
+                           : "that limit comes from cudaFuncAttributeMaxDynamicSharedMemorySize: "
+                             "set it to at least the third value in <<< >>>.",
                        "%" PRIu64
                        " bytes of shared memory for each block are above the limit of %" PRIu64,
                        shared_bytes, limits->shared_bytes);
+
+    if (limits->local_bytes > MAX_STACK_BYTES)
+        return because(cudaErrorInvalidValue,
+                       "every thread has its own copy of a local array. Put one so large in memory "
+                       "from cudaMalloc.",
+                       "%" PRIu64
+                       " bytes of local memory for each thread are above the limit of %d",
+                       limits->local_bytes, MAX_STACK_BYTES);
 
     if (shape_volume(shape->grid) > limits->blocks)
         return because(cudaErrorCooperativeLaunchTooLarge,

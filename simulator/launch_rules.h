@@ -14,9 +14,10 @@ struct launch_shape {
 // What one kernel may ask for on one card.
 struct launch_limits {
     uint32_t block_threads;
-    uint32_t registers; // of a thread, where those may be behind `block_threads`; otherwise 0
+    uint32_t registers; // of a thread, which may be behind `block_threads`
     uint64_t static_shared_bytes, shared_bytes;
-    uint64_t blocks; // that run at once, for a cooperative launch; otherwise UINT64_MAX
+    uint64_t blocks;      // that run at once, for a cooperative launch; otherwise UINT64_MAX
+    uint64_t local_bytes; // of a thread
 };
 
 struct refusal {

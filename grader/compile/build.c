@@ -8,6 +8,7 @@
 #include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
 #include "grader/compile/passes.h"
+#include "grader/compile/resources.h"
 #include "grader/compile/stand_ins.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
@@ -178,6 +179,10 @@ static bool compile(struct worker_builder *builder, const char *step, GError **e
     if (!compile_afresh(builder, flags, error))
         return false;
     if (builder->steps.has_succeeded) {
+        // A build that only reviews a finding is held to no figures of its own.
+        if (!builder->request->device && builder->request->optimisation == OPTIMISED &&
+            !resources_add(&builder->steps, output, NULL, NULL, error))
+            return false;
         if (!builder->request->source->includes_other)
             cache_store(key, output, build->log);
         return true;

@@ -136,7 +136,7 @@ char **builder_undefined_symbols(const struct builder *builder, const char *cons
     return g_strv_builder_end(symbols);
 }
 
-static bool any_matches(char **symbols, const char *pattern)
+bool symbols_match(char **symbols, const char *pattern)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     while (*symbols && !g_regex_match(regex, *symbols, 0, NULL))
@@ -146,18 +146,18 @@ static bool any_matches(char **symbols, const char *pattern)
 
 bool symbols_make_loose_streams(char **symbols)
 {
-    return any_matches(symbols, "^cudaStreamCreateWith");
+    return symbols_match(symbols, "^cudaStreamCreateWith");
 }
 
 bool symbols_read_input(char **symbols)
 {
-    return any_matches(symbols, "^(stdin|_ZSt\\dw?cin|(__isoc\\d+_)?v?w?scanf|getw?char\\w*|"
-                                "(__)?(gets|read|fdopen)(_chk)?)$");
+    return symbols_match(symbols, "^(stdin|_ZSt\\dw?cin|(__isoc\\d+_)?v?w?scanf|getw?char\\w*|"
+                                  "(__)?(gets|read|fdopen)(_chk)?)$");
 }
 
 bool symbols_leave_traces(char **symbols)
 {
-    return any_matches(
+    return symbols_match(
         symbols, "^((unlink|rename|mkdir|mkfifo|link|symlink|f?chmod|f?chown)(at2?)?|remove|rmdir|"
                  "truncate(64)?|(__)?openat\\w*|__open\\w*_2|mk[dos]*temps?(64)?|utimes?|utimensat|"
                  "shm_open|shmget|sem_open|socket|system|popen|exec[lv]\\w*|posix_spawnp?|kill|"

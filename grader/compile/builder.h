@@ -78,6 +78,7 @@ bool builder_link_into_folder(const struct builder *builder, const char *name, c
 char **builder_undefined_symbols(const struct builder *builder, const char *const *files,
                                  GError **error);
 
+bool symbols_match(char **symbols, const char *pattern); // any of them
 // Whether code that uses these symbols can make a stream that ignores the default stream.
 bool symbols_make_loose_streams(char **symbols);
 bool symbols_read_input(char **symbols);

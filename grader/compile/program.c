@@ -164,6 +164,10 @@ static bool compile_afresh(struct unit *unit, struct builder *builder)
     if (!file_write(copy, text, strlen(text), &unit->error) ||
         !stage_compile(builder, &request, words, folder, &unit->error))
         return false;
+    // A build that only reviews a finding is held to no figures of its own.
+    if (builder->has_succeeded && !request.device && request.optimisation == OPTIMISED &&
+        !stage_add_resources(builder, &request, copy, folder, unit->output, &unit->error))
+        return false;
     g_free(unit->headers);
     unit->headers = read_headers(unit, rule);
     return true;

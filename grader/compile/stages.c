@@ -7,6 +7,7 @@
 #include "grader/compile/lambdas.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/compile/passes.h"
+#include "grader/compile/resources.h"
 #include "grader/compile/stand_ins.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
@@ -146,6 +147,33 @@ bool stage_compile(struct builder *builder, const struct stage_request *request,
         builder->build->log = g_steal_pointer(&first_log);
     }
     return true;
+}
+
+bool stage_add_resources(const struct builder *builder, const struct stage_request *request,
+                         const char *source, const char *quote_folder, const char *object,
+                         GError **error)
+{
+    struct stage_request as_asked = *request;
+    as_asked.optimisation = nvcc_line_find(request->line, "G") ? DEBUGGABLE : OPTIMISED;
+    as_asked.own_options = DEPENDENCY_OPTIONS;
+    if (as_asked.optimisation == request->optimisation)
+        return resources_add(builder, object, NULL, request->line, error);
+    bool may_matter = false;
+    if (!resources_may_matter(builder, object, &may_matter, error))
+        return false;
+    if (!may_matter)
+        return true;
+
+    struct build own = {.folder = builder->build->folder};
+    struct builder compiler = {&own, builder->toolkit, builder->supervision,
+                               .working_folder = builder->working_folder};
+    g_autofree char *ptx = g_build_filename(own.folder, "as_asked.ptx", NULL);
+    bool has_run =
+        stage_compile(&compiler, &as_asked, (const char *[]){"-ptx", source, "-o", ptx, NULL},
+                      quote_folder, error);
+    g_free(own.log);
+    return has_run &&
+           (!compiler.has_succeeded || resources_add(builder, object, ptx, request->line, error));
 }
 
 static void add_library(GStrvBuilder *words, const char *name)

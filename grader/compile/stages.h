@@ -32,6 +32,11 @@ const char *stage_host_checks(const struct toolkit *toolkit, const struct stage_
 bool stage_compile(struct builder *builder, const struct stage_request *request,
                    const char *const *words, const char *quote_folder, GError **error);
 
+// Tells an object from stage_compile() what its kernels would need on a GPU: see resources.h.
+bool stage_add_resources(const struct builder *builder, const struct stage_request *request,
+                         const char *source, const char *quote_folder, const char *object,
+                         GError **error);
+
 // Links the line's files, with `objects` in place of its sources. `words` name the stage and the
 // output. Where the result has to run, it gets our back end.
 bool stage_link(struct builder *builder, const struct stage_request *request, char **objects,

@@ -74,7 +74,8 @@ static bool compile(struct drop_in *drop_in, const char *source, const char *obj
                        error))
         return false;
     pass_on_log(drop_in);
-    return true;
+    return drop_in->has_failed || !g_file_test(object, G_FILE_TEST_IS_REGULAR) ||
+           stage_add_resources(&drop_in->builder, &drop_in->request, source, NULL, object, error);
 }
 
 // As nvcc names it.

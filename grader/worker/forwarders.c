@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "grader/protocol/jump.h"
+#include "grader/protocol/resources.h"
 #include "grader/worker/program.h"
 
 // Protected, so that a shared library's constructors do not use the forwarders of the program,
@@ -44,6 +45,7 @@ __attribute__((weak, visibility("hidden"))) void cs344_load_runtime(const char *
     __typeof__(cs344_attach) *attach = dlsym(runtime, "cs344_attach");
     attach(paths);
     cs344_announce_host_io();
+    cudaSimulatorNoteResources(resources_start, resources_end);
 }
 
 // The ways to end that run no exit handler.

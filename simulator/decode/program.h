@@ -50,12 +50,18 @@ struct kept_name {
     uint32_t offset; // in the frame, or among the parameters
 };
 
+// What ptxas gives a function on a GPU. Zeros if it has not been asked.
+struct resources {
+    uint32_t registers, frame_bytes;
+};
+
 struct function {
     const struct ptx_function *syntax;
     struct module *module;
     uint32_t number; // its place among the program's
     uint64_t address;
     bool address_is_taken;
+    struct resources resources;
 
     // Among a kernel's parameters, or in a function's frame.
     struct frame_slice *parameters, *results;
@@ -82,7 +88,8 @@ struct function {
     const char *operation_name; // with "kernel" before it
     uint32_t static_shared_bytes;
     bool is_prepared;
-    uint32_t max_dynamic_shared_bytes; // 0 until the program asks for more than the usual
+    bool has_shared_limit;             // from cudaFuncSetAttribute, in place of the usual one
+    uint32_t max_dynamic_shared_bytes; // if so; otherwise 0
     bool occupancy_is_known;           // to the program
     bool needs_serial_run;             // a launch of it has had to be taken back: see speculation.h
 };

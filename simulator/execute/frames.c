@@ -96,6 +96,19 @@ static void pass_values(struct warp *warp, struct frame_part to, struct frame_pa
                 smaller(to.slices[i].bytes, from.slices[i].bytes));
 }
 
+// The driver makes room for the calls that it can foresee, so only a function's earlier calls of
+// itself count.
+static bool recursion_overflows(const struct frame *caller, const struct function *callee,
+                                uint64_t limit)
+{
+    uint64_t each = callee->resources.frame_bytes, bytes = 0;
+    if (caller->depth * each <= limit)
+        return false;
+    for (; caller; caller = caller->caller)
+        bytes += caller->function == callee ? each : 0;
+    return bytes > limit;
+}
+
 static void call_function(struct warp *warp, const struct instruction *instruction,
                           struct function *callee, uint32_t lanes)
 {
@@ -113,7 +126,8 @@ static void call_function(struct warp *warp, const struct instruction *instructi
     }
     uint64_t limit = warp->machine->stack_limit;
     if (caller->depth >= larger(USUAL_CALL_DEPTH, limit / SMALLEST_GPU_FRAME) ||
-        caller->stack_offset > larger(USUAL_STACK_BYTES, limit * FRAME_GROWTH))
+        caller->stack_offset > larger(USUAL_STACK_BYTES, limit * FRAME_GROWTH) ||
+        recursion_overflows(caller, callee, limit))
         warp_halt(warp, instruction, lanes, HALT_STACK, NULL);
 
     struct frame *frame = warp_push_frame(warp, callee, caller, lanes);

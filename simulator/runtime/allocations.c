@@ -128,7 +128,13 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
     *pitch = round_up(width, ALLOCATION_ALIGNMENT);
     if (*pitch < width || __builtin_mul_overflow(*pitch, height, &bytes))
         bytes = SIZE_MAX;
-    return allocate_pointer("cudaMallocPitch", REGION_DEVICE, pointer, bytes);
+    cudaError_t error = allocate_pointer("cudaMallocPitch", REGION_DEVICE, pointer, bytes);
+    if (!error && bytes)
+        events_report(
+            &simulator->events, EVENT_PITCHED_ROWS,
+            &(struct pitched_rows){address_space_find(&simulator->memory, (uintptr_t)*pointer),
+                                   width, *pitch});
+    return error;
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags)

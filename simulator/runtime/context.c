@@ -24,6 +24,7 @@ static void create(void)
     devices_start(simulator);
     timing_start(simulator);
     graphs_start(simulator);
+    resources_start_reading(simulator);
 
     struct reporter *reporter = &simulator->reporter;
     *reporter = (struct reporter){&simulator->events, .program = &simulator->program};

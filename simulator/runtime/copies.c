@@ -72,6 +72,8 @@ static cudaError_t check_side(struct simulator *simulator, const char *call, str
         SET_TEXT(
             finding.hint,
             "sizes are in bytes, while adding to a pointer counts elements. Nothing was copied.");
+        if (!offset)
+            name_cause_of_misfit(&finding, region, bytes);
     }
     return refuse_with(simulator, cudaErrorInvalidValue, &finding);
 }

@@ -12,6 +12,8 @@ enum { LIMIT_COUNT = cudaLimitPersistingL2CacheSize + 1 };
 struct device_settings {
     unsigned flags;
     size_t limits[LIMIT_COUNT];
+    const struct place *fixed_by[LIMIT_COUNT]; // a launch, after which a limit cannot be set
+    uint64_t heap_overhead;                    // what the heap has spent beyond the bytes asked for
     enum cudaFuncCache cache_preference;
 };
 

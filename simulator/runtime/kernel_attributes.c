@@ -5,19 +5,32 @@ struct multiprocessor {
     uint32_t blocks, threads, shared_bytes;
 };
 
+static uint32_t registers_of(const struct function *kernel)
+{
+    return kernel->resources.registers ? kernel->resources.registers : USUAL_REGISTERS_PER_THREAD;
+}
+
 static uint32_t blocks_that_fit(struct multiprocessor room, const struct function *kernel,
                                 uint64_t threads, uint64_t dynamic_shared_bytes)
 {
-    uint64_t shared_bytes = round_up(kernel->static_shared_bytes + dynamic_shared_bytes, 256);
-    uint64_t blocks = smaller(room.blocks, room.threads / round_up(larger(threads, 1), WARP_SIZE));
+    if (dynamic_shared_bytes > room.shared_bytes)
+        return 0;
+    uint64_t shared_bytes =
+        round_up(kernel->static_shared_bytes + dynamic_shared_bytes, SHARED_ALIGNMENT);
+    uint64_t resident = smaller(room.threads, threads_with_registers(registers_of(kernel)));
+    uint64_t blocks = smaller(room.blocks, resident / round_up(larger(threads, 1), WARP_SIZE));
     return (uint32_t)smaller(blocks, room.shared_bytes / larger(shared_bytes, 1));
 }
 
 uint32_t blocks_per_multiprocessor(const struct function *kernel, uint64_t threads,
                                    uint64_t dynamic_shared_bytes)
 {
-    uint64_t granted =
-        round_up(kernel->static_shared_bytes + kernel->max_dynamic_shared_bytes, 256);
+    // A limit that was set below the usual one does not count here, as on a GPU.
+    uint64_t allowed = larger(SHARED_BYTES_PER_BLOCK,
+                              kernel->static_shared_bytes + kernel->max_dynamic_shared_bytes);
+    if (kernel->static_shared_bytes + dynamic_shared_bytes > allowed)
+        return 0;
+    uint64_t granted = round_up(allowed, SHARED_ALIGNMENT);
     struct multiprocessor room = {BLOCKS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR,
                                   (uint32_t)larger(SHARED_BYTES_PER_MULTIPROCESSOR, granted)};
     return blocks_that_fit(room, kernel, threads, dynamic_shared_bytes);
@@ -35,21 +48,22 @@ bool fits_large_card(const struct function *kernel, const struct launch_shape *s
 
 static uint32_t shared_limit(const struct function *kernel)
 {
-    uint32_t asked = kernel->max_dynamic_shared_bytes;
-    return (uint32_t)larger(SHARED_BYTES_PER_BLOCK,
-                            asked ? kernel->static_shared_bytes + asked : 0);
+    return kernel->has_shared_limit ? kernel->static_shared_bytes + kernel->max_dynamic_shared_bytes
+                                    : SHARED_BYTES_PER_BLOCK;
 }
 
 static uint32_t thread_limit(const struct function *kernel)
 {
-    return kernel->syntax->max_threads ? kernel->syntax->max_threads : MAX_BLOCK_THREADS;
+    uint32_t bound = kernel->syntax->max_threads ? kernel->syntax->max_threads : MAX_BLOCK_THREADS;
+    return (uint32_t)smaller(bound, threads_with_registers(registers_of(kernel)));
 }
 
 struct refusal kernel_refusal(const struct function *kernel, const struct launch_shape *shape,
                               bool is_cooperative)
 {
-    struct launch_limits limits = {thread_limit(kernel), 0, kernel->static_shared_bytes,
-                                   shared_limit(kernel), UINT64_MAX};
+    struct launch_limits limits = {
+        thread_limit(kernel), registers_of(kernel), kernel->static_shared_bytes,
+        shared_limit(kernel), UINT64_MAX,           kernel->resources.frame_bytes};
     if (is_cooperative)
         limits.blocks = (uint64_t)MULTIPROCESSORS *
                         blocks_per_multiprocessor(kernel, shape_volume(shape->block),
@@ -62,9 +76,10 @@ struct cudaFuncAttributes kernel_attributes(const struct function *kernel)
     uint32_t limit = shared_limit(kernel);
     return (struct cudaFuncAttributes){
         .sharedSizeBytes = kernel->static_shared_bytes,
-        .localSizeBytes = kernel->stack_bytes,
+        .localSizeBytes =
+            kernel->resources.registers ? kernel->resources.frame_bytes : kernel->stack_bytes,
         .maxThreadsPerBlock = (int)thread_limit(kernel),
-        .numRegs = REGISTERS_PER_THREAD,
+        .numRegs = (int)registers_of(kernel),
         .ptxVersion = (int)kernel->module->syntax.architecture,
         .binaryVersion = 10 * COMPUTE_MAJOR + COMPUTE_MINOR,
         .maxDynamicSharedSizeBytes = (int)(limit - smaller(limit, kernel->static_shared_bytes)),
@@ -78,6 +93,8 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
     const struct kernel *kernel = find_kernel(simulator, stub);
     if (!kernel)
         return simulator->last_error;
+    if (!attributes)
+        return refuse_null(simulator, __func__);
     *attributes = kernel_attributes(kernel->function);
     return cudaSuccess;
 }
@@ -88,6 +105,12 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute which,
     struct kernel *kernel = find_kernel(simulator, stub);
     if (!kernel)
         return simulator->last_error;
+    if (which == cudaFuncAttributePreferredSharedMemoryCarveout &&
+        (value < cudaSharedmemCarveoutDefault || value > cudaSharedmemCarveoutMaxShared))
+        return refuse(simulator, cudaErrorInvalidValue,
+                      "it is a percentage. For more shared memory in a block, set "
+                      "cudaFuncAttributeMaxDynamicSharedMemorySize.",
+                      "cudaFuncSetAttribute is given a carve-out of %d", value);
     if (which != cudaFuncAttributeMaxDynamicSharedMemorySize)
         return cudaSuccess;
 
@@ -109,6 +132,7 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute which,
         SET_TEXT(finding.hint, "cudaDevAttrMaxSharedMemoryPerBlockOptin says how much there is.");
         warn_once(simulator, &finding);
     }
+    kernel->function->has_shared_limit = true;
     kernel->function->max_dynamic_shared_bytes = (uint32_t)value;
     return cudaSuccess;
 }
@@ -122,6 +146,10 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
     const struct kernel *kernel = find_kernel(simulator, stub);
     if (!kernel)
         return simulator->last_error;
+    if (!blocks || threads <= 0)
+        return refuse(
+            simulator, cudaErrorInvalidValue, "",
+            "the occupancy is asked for with a null pointer, or for a block of no threads");
     kernel->function->occupancy_is_known = true;
     *blocks = (int)blocks_per_multiprocessor(kernel->function, (uint64_t)threads, shared_bytes);
     return cudaSuccess;

@@ -48,9 +48,11 @@ static void run(struct simulator *simulator, const struct kernel *kernel,
         .dynamic_shared_bytes = (uint32_t)request->shared_bytes,
         .workspace = workspace ? workspace->address : 0,
     };
+    settle_limits(simulator, kernel, request->place);
     simulator->machine.stack_limit = running_limit(simulator, cudaLimitStackSize);
     enum launch_outcome outcome = machine_run(&simulator->machine, &launch);
     simulator->sticky_error = errors[run_children(simulator, outcome)];
+    check_printed_bytes(simulator, request->place);
     machine_end_host_launch(&simulator->machine);
     if (workspace)
         address_space_free(&simulator->memory, workspace, NULL);

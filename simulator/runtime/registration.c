@@ -205,6 +205,7 @@ struct kernel *find_kernel(struct simulator *simulator, const void *stub)
     kernel = kernel_on_device(kernel, this_thread()->device);
     if (!kernel->name) {
         program_prepare_kernel(&simulator->program, kernel->function);
+        find_resources(simulator, kernel);
         kernel->name = kernel->function->name;
         kernel->operation_name = kernel->function->operation_name;
     }

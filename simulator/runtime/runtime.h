@@ -21,6 +21,7 @@ struct kernel {
     const char *symbol;
     struct function *function; // NULL if the module could not be read
     const char *name, *operation_name;
+    bool uses_heap, uses_printf;        // on some path
     struct kernel *copies[MAX_DEVICES]; // for the devices after the first
 };
 
@@ -33,10 +34,12 @@ struct simulator {
     struct reporter reporter;
     void *costly_checkers[3]; // which a fast job does without
 
-    struct table kernels;   // by the address of the host's stub
-    struct table variables; // by the address of the host's stand-in
-    struct table handles;   // which pointers are arrays and their kin
-    struct table places;    // host stacks, each kept once
+    struct table kernels;              // by the address of the host's stub
+    struct table variables;            // by the address of the host's stand-in
+    struct table handles;              // which pointers are arrays and their kin
+    struct table places;               // host stacks, each kept once
+    struct table resources;            // by symbol
+    uint32_t functions_with_resources; // the first so many of the program's have been looked up
 
     struct devices devices;
     struct streams streams;
@@ -92,6 +95,11 @@ cudaError_t answer(const char *call, int *where, int value);
 struct device_settings usual_settings(void);
 // On the device of the running operation.
 uint64_t running_limit(const struct simulator *simulator, enum cudaLimit limit);
+// A launch fixes the sizes of the heap and of printf's buffer if it uses them, and gets the stack
+// that it needs.
+void settle_limits(struct simulator *simulator, const struct kernel *kernel,
+                   const struct place *launch);
+void check_printed_bytes(struct simulator *simulator, const struct place *launch);
 
 // peers.c
 // The legacy stream keeps a copy or a memset in order with all the work of the devices that it
@@ -171,6 +179,11 @@ cudaError_t check_launch(struct simulator *simulator, struct launch_request *req
                          void **arguments);
 void run_launch(struct simulator *simulator, struct CUstream_st *stream,
                 const struct launch_request *request, void **arguments);
+
+// resources.c
+void resources_start_reading(struct simulator *simulator);
+// For a kernel that has just been prepared.
+void find_resources(struct simulator *simulator, struct kernel *kernel);
 
 // kernel_attributes.c
 struct cudaFuncAttributes kernel_attributes(const struct function *kernel);
