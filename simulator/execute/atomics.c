@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "simulator/execute/warp.h"
+#include "simulator/execute/definedness.h"
 
 uint64_t atomic_add_floats(struct machine *machine, const struct memory_operation *memory,
                            bool is_shared, uint64_t old, uint64_t operand)
@@ -79,18 +79,19 @@ static uint64_t combine_undefined(const struct memory_operation *memory, uint64_
     }
 }
 
-// Before memory or the result changes. Returns the undefined bits of the old value.
-static uint64_t track_undefined(const struct access *access, unsigned lane, uint64_t old,
-                                uint64_t operand, struct origin *old_origin)
+// Before the result changes. Returns the origin of the old value.
+static struct origin track_undefined(struct warp *warp, const struct access *access, unsigned lane,
+                                     uint64_t old, uint64_t old_bits)
 {
     const struct instruction *instruction = access->site.instruction;
     unsigned bytes = instruction->memory.element_bytes;
     uint32_t offset = access->offsets[lane];
-    uint64_t old_bits = region_undefined_bits(access->region, offset, bytes), operand_bits = 0;
-    if (old_bits)
-        *old_origin = access_origin(access, offset, old_bits);
+    uint64_t operand_bits = 0,
+             operand = value_lane(access->stored[0], bytes == 8 ? WIDTH_64 : WIDTH_32, lane);
+    struct origin old_origin =
+        old_bits ? access_origin(access, offset, old_bits) : (struct origin){0};
 
-    struct origin origin = *old_origin;
+    struct origin origin = old_origin;
     for (unsigned i = 1; i < instruction->source_count; i++) {
         uint64_t bits = value_undefined_bits(access->stored[i - 1], lane) & low_bits(8 * bytes);
         operand_bits |= bits;
@@ -98,11 +99,11 @@ static uint64_t track_undefined(const struct access *access, unsigned lane, uint
             origin = value_origin(access->stored[i - 1], lane, access->site.line);
     }
     origin.is_computed |= instruction->memory.atomic != ATOMIC_EXCHANGE;
-    if (old_bits | operand_bits)
-        region_undefine(
-            access->region, offset, bytes,
-            combine_undefined(&instruction->memory, old, old_bits, operand, operand_bits), origin);
-    return old_bits;
+    uint64_t bits = combine_undefined(&instruction->memory, old, old_bits, operand, operand_bits);
+    region_undefine(access->region, offset, bytes, bits, origin);
+    if (bits && !old_origin.is_computed)
+        report_undefined_store(warp, access, lane, origin);
+    return old_origin;
 }
 
 SPECIALISED void update_lanes(struct warp *warp, const struct access *access, unsigned bytes)
@@ -116,8 +117,6 @@ SPECIALISED void update_lanes(struct warp *warp, const struct access *access, un
     struct value *result =
         instruction->result_count ? warp_value(warp, target) : &warp->machine->scratch[2];
     uint32_t undefined_operands = operands->undefined | replacements->undefined;
-    if (operands->undefined & access->site.lanes)
-        store_undefined(warp, access, operands);
 
     FOR_EACH_LANE(lane, access->site.lanes)
     {
@@ -130,12 +129,13 @@ SPECIALISED void update_lanes(struct warp *warp, const struct access *access, un
                                     operand)
                 : atomic_combine(memory, old, operand, value_lane(replacements, width, lane));
         struct origin origin = {0};
-        uint64_t old_bits = 0;
-        if (undefined_operands >> lane & 1 ||
-            region_undefined_bits(access->region, access->offsets[lane], bytes))
-            old_bits = track_undefined(access, lane, old, operand, &origin);
-
+        uint64_t old_bits = region_undefined_bits(access->region, access->offsets[lane], bytes);
+        if (old_bits)
+            old_bits = access_undefined_bits(access, access->offsets[lane], bytes);
         memcpy(place, &updated, bytes);
+        if (undefined_operands >> lane & 1 || old_bits)
+            origin = track_undefined(warp, access, lane, old, old_bits);
+
         if ((updated ^ old) & low_bits(8 * bytes)) {
             warp->idle_turns = 0;
             warp->machine->watch.has_changed = true;

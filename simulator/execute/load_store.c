@@ -4,7 +4,8 @@
 // of its own.
 #include <string.h>
 
-#include "simulator/execute/warp.h"
+#include "simulator/execute/definedness.h"
+#include "simulator/memory/host_writes.h"
 
 SPECIALISED uint64_t read_bytes(const uint8_t *from, unsigned bytes)
 {
@@ -115,13 +116,21 @@ struct origin access_origin(const struct access *access, uint32_t offset, uint64
                            .index = offset / element_size(region->label, access->site.instruction)};
 }
 
+uint64_t access_undefined_bits(const struct access *access, uint32_t offset, unsigned bytes)
+{
+    const struct region *region = access->region;
+    uint64_t bits = region_undefined_bits(region, offset, bytes);
+    return bits && host_may_have_written(region, offset + __builtin_ctzll(bits) / 8, bytes) ? 0
+                                                                                            : bits;
+}
+
 static void load_undefined(struct value *result, const struct access *access, uint32_t skip)
 {
     const struct memory_operation *memory = &access->site.instruction->memory;
     FOR_EACH_LANE(lane, access->site.lanes)
     {
         uint32_t offset = access->offsets[lane] + skip;
-        uint64_t bits = region_undefined_bits(access->region, offset, memory->element_bytes);
+        uint64_t bits = access_undefined_bits(access, offset, memory->element_bytes);
         if (bits)
             value_set_undefined(result, lane,
                                 memory->is_signed ? sign_extend(bits, memory->element_bytes) : bits,
@@ -243,10 +252,15 @@ void perform_store(struct warp *warp, const struct access *access)
     for (uint32_t i = 0, skip = 0; i < memory->element_count; i++, skip += memory->element_bytes) {
         const struct value *value = access->stored[i];
         write_element(region->bytes + skip, value, access);
-        if (value->undefined & access->site.lanes)
-            store_undefined(warp, access, value);
+        struct origin told = {0};
         FOR_EACH_LANE(lane, value->undefined & access->site.lanes)
-        region_undefine(region, access->offsets[lane] + skip, memory->element_bytes,
-                        value->detail->bits[lane], value_origin(value, lane, access->site.line));
+        {
+            uint64_t bits = value->detail->bits[lane] & low_bits(8 * memory->element_bytes);
+            struct origin origin = value_origin(value, lane, access->site.line);
+            if (bits && (origin.label != told.label || origin.is_computed > told.is_computed))
+                report_undefined_store(warp, access, lane, told = origin);
+            region_undefine(region, access->offsets[lane] + skip, memory->element_bytes, bits,
+                            origin);
+        }
     }
 }

@@ -1,6 +1,6 @@
 // Follows undefined bits through computations. To copy garbage, or compute with it, is harmless; it
 // is reported when it decides an address, or a branch that is more than a choice (choices.c).
-#include "simulator/execute/warp.h"
+#include "simulator/execute/definedness.h"
 
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin)
 {
@@ -26,8 +26,7 @@ void report_undefined_use(struct warp *warp, const struct instruction *instructi
     FOR_EACH_LANE(lane, value->undefined & warp->running.lanes & ~warp->choosing)
     {
         struct origin origin = value->detail->origins[lane];
-        if (origin.label == event.origin.label && origin.line == event.origin.line &&
-            origin.is_computed == event.origin.is_computed)
+        if (origin.label == event.origin.label && origin.line == event.origin.line)
             continue;
         event.site.lanes = 1U << lane;
         event.origin = origin;
@@ -35,14 +34,16 @@ void report_undefined_use(struct warp *warp, const struct instruction *instructi
     }
 }
 
-void store_undefined(struct warp *warp, const struct access *access, const struct value *value)
+void report_undefined_store(struct warp *warp, const struct access *access, unsigned lane,
+                            struct origin origin)
 {
     const struct region *region = access->region;
-    if (region->label->kind < REGION_CONSTANT)
-        report_undefined_use(
-            warp, access->site.instruction,
-            warp->machine->is_program && !region_is_followed(region) ? USE_HOST_MEMORY : USE_STORE,
-            value);
+    if (region->label->kind >= REGION_CONSTANT)
+        return;
+    bool is_lost = warp->machine->is_program && !region_is_followed(region);
+    struct undefined_use event = {is_lost ? USE_HOST_MEMORY : USE_STORE, access->site, origin};
+    event.site.lanes = 1U << lane;
+    events_report(warp->machine->events, EVENT_UNDEFINED_USE, &event);
 }
 
 static const unsigned result_bits[] = {[WIDTH_PREDICATE] = 1, [WIDTH_32] = 32, [WIDTH_64] = 64};

@@ -142,6 +142,12 @@ static void set_origin(struct region *region, uint64_t offset, struct origin ori
     if (!region->origins)
         region->origins = allocate(region->size / ORIGIN_BYTES + 2, sizeof *region->origins);
     region->origins[offset / ORIGIN_BYTES] = origin;
+    if (!region->is_compared)
+        return;
+    if (!region->left)
+        region->left = allocate(1, region->size + REGION_PADDING);
+    offset -= offset % ORIGIN_BYTES;
+    memcpy(region->left + offset, region->bytes + offset, ORIGIN_BYTES);
 }
 
 void region_undefine(struct region *region, uint64_t offset, unsigned bytes,

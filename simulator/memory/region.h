@@ -65,6 +65,7 @@ enum region_note {
     NOTE_LIFETIME,
     NOTE_ADVICE,
     NOTE_CLAIMS,
+    NOTE_GARBAGE,
     NOTE_COUNT
 };
 
@@ -74,11 +75,12 @@ struct region {
     uint64_t undefined_count; // bytes with any undefined bit
     uint8_t *defined; // for each byte, its defined bits; may be NULL while undefined_count is 0
     struct origin *origins; // for each ORIGIN_BYTES; NULL until an undefined value is stored
+    uint8_t *left;          // if it is compared: the words that have an origin, as they were stored
     const struct label *label;
     bool is_input;    // of the entry point
     bool read_only;   // an input that the set declares const
     bool is_borrowed; // host memory that the program registered
-    bool is_compared; // host memory in which the host's writes are found by comparing
+    bool is_compared; // see host_writes.h
     bool freed;
     bool has_seen_reset; // which has freed it, if it is freed
     uint8_t host_flags;  // of cudaHostAlloc or cudaHostRegister
@@ -110,7 +112,8 @@ void region_poison(struct region *region, uint64_t offset, uint64_t bytes);
 
 void region_define(struct region *region, uint64_t offset, uint64_t bytes);
 
-// Gives `bytes` (at most 8) the state of a value with these undefined bits.
+// Gives `bytes` (at most 8) that have just been stored the state of a value with these undefined
+// bits.
 void region_undefine(struct region *region, uint64_t offset, unsigned bytes,
                      uint64_t undefined_bits, struct origin origin);
 

@@ -30,7 +30,7 @@ void journal_note_page(struct core *core, struct claims *claims, uint32_t index,
     size_t start = (size_t)index * PAGE_BYTES, bytes = length_of(&visit);
     if (writes) {
         static const uint8_t never_written[PAGE_BYTES];
-        bool is_poison = region->undefined_count && !region->origins &&
+        bool is_poison = region->undefined_count && !region->is_compared && !region->origins &&
                          memcmp(region->defined + start, never_written, bytes) == 0;
         visit.undefined = is_poison ? bytes
                           : region->undefined_count

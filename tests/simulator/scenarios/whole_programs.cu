@@ -148,9 +148,11 @@ __global__ void add_one(const int *in, int *out)
     out[threadIdx.x] = in[threadIdx.x] + 1; // <- fault
 }
 
-MISTAKEN_PROGRAM(computed_garbage_goes_to_managed_memory, UNINITIALIZED_READ, "memory that the host reads")
+MISTAKEN_PROGRAM(computed_garbage_goes_to_registered_memory, UNINITIALIZED_READ, "memory that the host reads")
 {
-    add_one<<<1, 32>>>(garbage(32), managed());
+    static int results[32];
+    REQUIRE(cudaHostRegister(results, sizeof results, cudaHostRegisterDefault) == cudaSuccess);
+    add_one<<<1, 32>>>(garbage(32), results);
 }
 
 HARMLESS_PROGRAM(a_result_goes_to_managed_memory)
