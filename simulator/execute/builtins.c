@@ -110,15 +110,18 @@ void machine_flush_output(struct machine *machine)
     fwrite(machine->printed, 1, machine->printed_length, stdout);
     free(machine->printed);
     machine->output = NULL;
-    machine->printed_bytes = 0;
+    machine->printed_bytes = machine->bytes_shown_early = 0;
 }
 
 static void call_printf(const struct caller *caller)
 {
     struct machine *machine = caller->warp->machine;
     uint64_t values = caller_argument(caller, 1), count = 0;
-    if (machine->printed_bytes >= MAX_PRINTED_BYTES)
+    if (machine->is_program && machine->printed_bytes >= MAX_PRINTED_BYTES) {
+        uint64_t shown = machine->bytes_shown_early + machine->printed_bytes;
         machine_flush_output(machine);
+        machine->bytes_shown_early = shown;
+    }
     if (!machine->output)
         machine->output = machine->is_program
                               ? open_memstream(&machine->printed, &machine->printed_length)

@@ -63,6 +63,7 @@ struct machine {
     char *printed;
     size_t printed_length;
     uint64_t printed_bytes;
+    uint64_t bytes_shown_early;  // since the host last waited, because there were so many
     const struct place *printer; // the latest launch that has
 
     // The running launch.

@@ -44,7 +44,8 @@ void settle_limits(struct simulator *simulator, const struct kernel *kernel,
 void check_printed_bytes(struct simulator *simulator, const struct place *launch)
 {
     uint64_t limit = running_limit(simulator, cudaLimitPrintfFifoSize);
-    if (simulator->machine.printed_bytes <= limit)
+    const struct machine *machine = &simulator->machine;
+    if (!machine->is_program || machine->bytes_shown_early + machine->printed_bytes <= limit)
         return;
     struct finding_record finding = new_finding(FINDING_API_ERROR);
     finding_add_place(&finding, launch, "the buffer fills up in this launch");
