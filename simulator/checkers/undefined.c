@@ -67,6 +67,7 @@ void report_undefined(struct undefined_checker *checker, struct origin origin,
         SET_TEXT(finding.places[finding.place_count - 1].note, "it is allocated here");
     finding.cause_places = !finding.buffer[0];
     SET_TEXT(finding.hint, "%s", hint_for(label));
+    name_cause_of_garbage(checker->reporter, &finding, label);
     checker->reporter->has_bad_value |= severity == SEVERITY_ERROR;
     send_finding(&finding);
 }
