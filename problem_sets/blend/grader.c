@@ -163,8 +163,8 @@ static void explain(const struct call *call, struct mismatch *mismatch)
     size_t all[BLEND_INTERIOR + 1] = {0}, wrong[BLEND_INTERIOR + 1] = {0};
     count_by_region(call, all, wrong);
     const char *swap_hint =
-        "each step reads one buffer and writes the other. Swap the two pointers "
-        "after every step, and take the result from the one written last.";
+        "see that the loop runs all its steps, that each reads what the one before it wrote, and "
+        "that the result is taken from the buffer written last.";
 
     if (all[BLEND_INTERIOR] > 0 && wrong[BLEND_INTERIOR] == 0 && wrong[BLEND_OUTSIDE] > 0) {
         mismatch_explain(
@@ -174,11 +174,13 @@ static void explain(const struct call *call, struct mismatch *mismatch)
     } else if (mismatch->pattern) {
         return;
     } else if (levels_match(blended, call->arguments[DESTINATION].contents, 0, 3)) {
-        mismatch_explain(mismatch, "nothing_blended",
-                         "a pixel is in the mask unless its red, green and blue are all 255. Copy "
-                         "the last guess into the interior pixels of the result.",
-                         "the result is the destination, unchanged");
-    } else if (wrong[BLEND_BORDER] > 0 && wrong[BLEND_OUTSIDE] == 0) {
+        mismatch_explain(
+            mismatch, "nothing_blended",
+            "follow one interior pixel: is it found to be in the mask, which it is unless its red, "
+            "green and blue are all 255, and does its last guess reach the result?",
+            "the result is the destination, unchanged");
+        mismatch->is_symptom = true;
+    } else if (wrong[BLEND_BORDER] > 0 && all[BLEND_OUTSIDE] > 0 && wrong[BLEND_OUTSIDE] == 0) {
         mismatch_explain(
             mismatch, "border_changed",
             "only interior pixels change: those with all four neighbours in the mask. "

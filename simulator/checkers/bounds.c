@@ -1,7 +1,7 @@
 // out_of_bounds, misaligned, use_after_free, host_pointer and device_pointer.
 #include <inttypes.h>
 
-#include "simulator/checkers/checkers.h"
+#include "simulator/checkers/indices.h"
 
 // Further past the end than the spare threads of one block get.
 enum { FAR_BYTES = 16 * 1024 };
@@ -20,10 +20,10 @@ static uint32_t access_bytes(const struct fault *fault)
     return (uint32_t)memory->element_bytes * memory->element_count;
 }
 
-static const char *bounds_hint(const struct fault *fault, int64_t index)
+static const char *bounds_hint(const struct fault *fault, int64_t index, uint32_t unit)
 {
     if (index < 0)
-        return "an index went below 0: look at the first thread, row or column.";
+        return "work out how this thread gets its index, and at which step that goes below 0.";
     if (index >= INT32_MAX)
         return "an unsigned index that goes below 0 wraps round to about 4 billion.";
     if (fault->label->kind == REGION_DYNAMIC_SHARED)
@@ -34,14 +34,20 @@ static const char *bounds_hint(const struct fault *fault, int64_t index)
     if (fault->label->symbol)
         return "this array's size is fixed when it is compiled: compare it with the largest index "
                "that any case needs.";
+    if (fault->size % unit == 0 &&
+        is_spare_thread(&fault->site, (uint64_t)index_of(fault->offset, access_bytes(fault)),
+                        fault->size / access_bytes(fault)))
+        return "the last block usually has more threads than there are elements left, and this is "
+               "one of them: check the index against the size first. If you do, see that the check "
+               "stops this thread.";
     if (fault->label->allocated_at)
-        return "check the index against the size, and that cudaMalloc was given bytes: count * "
-               "sizeof(type).";
+        return "work out how this thread gets its index, and compare that with the size of the "
+               "allocation, which counts bytes.";
     if (fault->offset > 2 * (int64_t)fault->size + FAR_BYTES)
         return "that is far past the end: check how the index is computed, and the values that go "
                "into it.";
-    return "the last block usually has more threads than there are elements left: check the index "
-           "against the size first.";
+    return "work out how this thread gets its index, and which test or limit should have kept it "
+           "inside.";
 }
 
 static void word_bounds(struct finding_record *finding, const struct fault *fault)
@@ -65,7 +71,7 @@ static void word_bounds(struct finding_record *finding, const struct fault *faul
              NOUNS[fault->access], element.text,
              index < 0 ? "before the start of" : "past the end of", count, plural(count),
              launch->name);
-    SET_TEXT(finding->hint, "%s", bounds_hint(fault, index));
+    SET_TEXT(finding->hint, "%s", bounds_hint(fault, index, unit));
 }
 
 static void word_alignment(struct finding_record *finding, const struct fault *fault)

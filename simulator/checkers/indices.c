@@ -58,3 +58,27 @@ struct words index_ignored_by(const struct launch *launch)
     return first_index_of(read ? indices_that_differ(launch, (struct thread_id){0}, last) & ~read
                                : 0);
 }
+
+static bool is_in_last_block(uint64_t place, uint64_t length, const struct launch *launch,
+                             unsigned axis)
+{
+    return place >= length && (uint64_t)(launch->grid[axis] - 1) * launch->block[axis] <= length;
+}
+
+bool is_spare_thread(const struct site *site, uint64_t index, uint64_t count)
+{
+    const struct block_id *block = site->warp->block;
+    const struct launch *launch = block->launch;
+    uint32_t thread = site->warp->index * WARP_SIZE + first_lane(site->lanes);
+    uint64_t at[2];
+    for (unsigned axis = 0; axis < 2; axis++)
+        at[axis] = (uint64_t)coordinate(block->index, launch->grid, axis) * launch->block[axis] +
+                   coordinate(thread, launch->block, axis);
+    if (at[1] == 0)
+        return index == at[0] && is_in_last_block(index, count, launch, 0);
+    // The length of a row follows from the index.
+    uint64_t columns = index > at[0] && (index - at[0]) % at[1] == 0 ? (index - at[0]) / at[1] : 0;
+    return columns > 0 && count % columns == 0 &&
+           (is_in_last_block(at[0], columns, launch, 0) ||
+            is_in_last_block(at[1], count / columns, launch, 1));
+}

@@ -16,6 +16,10 @@ struct words index_ignored_between(const struct launch *launch, struct thread_id
 // The same for any two threads of the launch.
 struct words index_ignored_by(const struct launch *launch);
 
+// Whether `index` is the first lane's own by the usual formula, in one or two dimensions, and lies
+// past the `count` elements only because the grid is whole blocks.
+bool is_spare_thread(const struct site *site, uint64_t index, uint64_t count);
+
 #define IGNORED_INDEX_HINT                                                                      \
     "%s never uses %s, so threads that differ only in that all do the same. Check which index " \
     "and which axis it takes."
