@@ -80,7 +80,8 @@ static int compare_findings(const void *first, const void *second)
         return a->is_error ? -1 : 1;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
-    return finding_insight(b) - finding_insight(a);
+    // A symptom in a large case says less than the smallest case that is wrong at all.
+    return (finding_insight(b) > 1) - (finding_insight(a) > 1);
 }
 
 void diagnosis_begin_merging(struct diagnosis *diagnosis)
@@ -90,8 +91,27 @@ void diagnosis_begin_merging(struct diagnosis *diagnosis)
         merge_one(diagnosis->findings, diagnosis->build_findings->pdata[i]);
 }
 
+// An index that leaves its buffer in one thread and meets its neighbour's in another is one
+// mistake, and the first shows it more plainly.
+static bool strays_too(const GPtrArray *findings, const struct finding *collision)
+{
+    for (unsigned i = 0; i < findings->len && collision->locations->len > 0; i++) {
+        const struct finding *other = findings->pdata[i];
+        if (other->kind == FINDING_OUT_OF_BOUNDS && other->locations->len > 0 &&
+            finding_location(other, 0)->file == finding_location(collision, 0)->file &&
+            finding_location(other, 0)->line == finding_location(collision, 0)->line)
+            return true;
+    }
+    return false;
+}
+
 void diagnosis_rank(struct diagnosis *diagnosis)
 {
+    for (unsigned i = 0; i < diagnosis->findings->len; i++) {
+        struct finding *finding = diagnosis->findings->pdata[i];
+        if (finding->indices_collide && strays_too(diagnosis->findings, finding))
+            finding->rank = MAX(finding->rank, kind_rank(FINDING_OUT_OF_BOUNDS) + 1);
+    }
     // The sort is stable, so equals stay in order of run and arrival.
     g_ptr_array_sort(diagnosis->findings, compare_findings);
 }
