@@ -209,7 +209,8 @@ const struct variable *tokens_variable(const struct tokens *tokens, const struct
     unsigned index = (unsigned)(name - tokens->at);
     for (unsigned i = tokens->variables->len; i-- > 0;) {
         const struct variable *one = &g_array_index(tokens->variables, struct variable, i);
-        if (one->name == name || (one->begin <= index && index < one->end && tokens_are_alike(one->name, name)))
+        if (one->name == name ||
+            (one->begin <= index && index < one->end && tokens_are_alike(one->name, name)))
             return one;
     }
     return NULL;
@@ -218,10 +219,13 @@ const struct variable *tokens_variable(const struct tokens *tokens, const struct
 struct span tokens_initialiser(const struct tokens *tokens, const struct token *name)
 {
     const struct variable *variable = tokens_variable(tokens, name);
-    return variable && token_is(variable->name + 1, "=") ? tokens_expression(tokens, variable->name + 2) : (struct span){name, name};
+    return variable && token_is(variable->name + 1, "=")
+               ? tokens_expression(tokens, variable->name + 2)
+               : (struct span){name, name};
 }
 
 const struct token *tokens_callee(const struct tokens *tokens, const struct token *name)
 {
-    return token_is(name + 1, "( < <<<") ? g_hash_table_lookup(tokens->functions, name->text) : NULL;
+    return token_is(name + 1, "( < <<<") ? g_hash_table_lookup(tokens->functions, name->text)
+                                         : NULL;
 }

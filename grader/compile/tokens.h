@@ -8,9 +8,9 @@ struct token {
     char *text;
     size_t offset;
     unsigned line;
-    unsigned partner;     // of an opening bracket: the index of the one that closes it
+    unsigned partner;             // of an opening bracket: the index of the one that closes it
     const struct token *function; // the name of the one whose body it lies in, or NULL
-    bool is_declarator;   // part of a declaration's type, or the name that it declares
+    bool is_declarator;           // part of a declaration's type, or the name that it declares
 };
 
 struct variable {
@@ -23,7 +23,7 @@ struct variable {
 struct tokens {
     struct token *at;
     unsigned count;
-    GArray *variables; // struct variable, in the order of their declarations
+    GArray *variables;     // struct variable, in the order of their declarations
     GHashTable *functions; // a name to its token
 };
 

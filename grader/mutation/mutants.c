@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/mutation/tokens.h"
+#include "grader/compile/tokens.h"
 
 static const struct substitution {
     const char *operator_name, *original, *replacement;
@@ -72,7 +72,7 @@ static char *make_key(const struct planter *planter, const struct token *first,
         start--;
     start += strspn(start, " \t");
     const char *rest = at + mutant->length;
-    char *key = g_strchomp(g_strdup_printf("%s: %.*s{%.*s => %s}%.*s", first->function,
+    char *key = g_strchomp(g_strdup_printf("%s: %.*s{%.*s => %s}%.*s", first->function->text,
                                            (int)(at - start), start, (int)mutant->length, at,
                                            mutant->replacement, (int)strcspn(rest, "\n"), rest));
     unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(planter->key_counts, key)) + 1;
@@ -149,19 +149,16 @@ static void omit(const struct planter *planter, const struct token *token)
 // to be confused. So they are an operator of their own.
 static void confuse_variables(const struct planter *planter, const struct token *token)
 {
-    if (token->is_declarator || token_is(token - 1, ". ->"))
-        return;
+    const struct variable *meant =
+        token->is_declarator ? NULL : tokens_variable(&planter->tokens, token);
     const struct variable *first = (struct variable *)planter->tokens.variables->data,
-                          *end = first + planter->tokens.variables->len, *meant = NULL;
+                          *end = first + planter->tokens.variables->len;
     unsigned index = (unsigned)(token - planter->tokens.at);
-    for (const struct variable *one = first; one < end; one++)
-        if (one->begin <= index && index < one->end && g_str_equal(one->name, token->text))
-            meant = one;
     for (const struct variable *one = first; meant && one < end; one++)
         if (one->begin <= index && index < one->end && g_str_equal(one->type, meant->type) &&
-            !g_str_equal(one->name, meant->name))
+            !tokens_are_alike(one->name, token))
             plant(planter, labs(one - meant) == 1 ? "twin_variable" : "other_variable", token,
-                  token, one->name);
+                  token, one->name->text);
 }
 
 static int compare_digests(const void *first, const void *second)
