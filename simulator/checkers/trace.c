@@ -112,14 +112,20 @@ static void on_operation_begin(void *state, const void *event)
     checker->heading = words("%s", ((const struct stream_operation *)event)->name);
 }
 
+static struct words size_words(const uint32_t size[3])
+{
+    if (size[2] > 1)
+        return words("(%u, %u, %u)", size[0], size[1], size[2]);
+    return size[1] > 1 ? words("(%u, %u)", size[0], size[1]) : words("%u", size[0]);
+}
+
 static void on_launch_begin(void *state, const void *event)
 {
     struct trace_checker *checker = state;
     const struct launch *launch = event;
     if (!launch->is_child)
-        checker->heading =
-            words("%s<<<%llu, %u>>>", launch->name, (unsigned long long)launch_block_count(launch),
-                  launch_block_threads(launch));
+        checker->heading = words("%.120s<<<%s, %s>>>", launch->name, size_words(launch->grid).text,
+                                 size_words(launch->block).text);
 }
 
 static bool show_if_changed(struct traced_buffer *buffer)
