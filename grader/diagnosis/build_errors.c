@@ -7,6 +7,7 @@
 
 #include "grader/compile/build.h"
 #include "grader/compile/stand_ins.h"
+#include "grader/diagnosis/characters.h"
 #include "grader/support/error.h"
 #include "grader/support/text.h"
 
@@ -57,6 +58,20 @@ static bool repeats_last_line(const GPtrArray *findings, const struct finding *f
     return here->file == there->file && here->line == there->line;
 }
 
+// Returns whether one is behind the error. A single character can bring about many.
+static bool blame_character(struct executable *executable, const struct finding *error)
+{
+    struct finding *finding = characters_explain(error, executable->source);
+    bool is_new = finding;
+    for (unsigned i = 0; is_new && i < executable->build_findings->len; i++)
+        is_new = !finding_has_same_cause(executable->build_findings->pdata[i], finding);
+    if (is_new)
+        build_errors_add(executable, finding);
+    else if (finding)
+        finding_unref(finding);
+    return finding != NULL;
+}
+
 // `context` is the log from the start of the message's line.
 static void add_compile_error(struct executable *executable, const char *said, const char *context)
 {
@@ -67,7 +82,8 @@ static void add_compile_error(struct executable *executable, const char *said, c
                        NULL);
     else
         locate_first_mention(finding, executable->source, context);
-    if (repeats_last_line(executable->build_findings, finding)) {
+    if (repeats_last_line(executable->build_findings, finding) ||
+        blame_character(executable, finding)) {
         finding_unref(finding);
         return;
     }

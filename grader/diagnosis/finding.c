@@ -3,9 +3,19 @@
 
 #include "grader/support/text.h"
 
-static void location_clear(void *location)
+static void location_clear(void *data)
 {
-    g_free(((struct location *)location)->note);
+    struct location *location = data;
+    g_free(location->note);
+    g_clear_pointer(&location->values, g_ptr_array_unref);
+    g_clear_pointer(&location->callers, g_array_unref);
+}
+
+static GArray *location_list_new(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(struct location));
+    g_array_set_clear_func(list, location_clear);
+    return list;
 }
 
 struct finding *finding_new(enum finding_kind kind, const char *format, ...)
@@ -21,8 +31,7 @@ struct finding *finding_new(enum finding_kind kind, const char *format, ...)
     finding->rank = kind_rank(kind);
     finding->message = text_printable(message);
     finding->cause = g_strdup(finding->message);
-    finding->locations = g_array_new(FALSE, FALSE, sizeof(struct location));
-    g_array_set_clear_func(finding->locations, location_clear);
+    finding->locations = location_list_new();
     return finding;
 }
 
@@ -35,6 +44,7 @@ static void finding_clear(void *data)
     g_free(finding->details);
     g_free(finding->cause);
     g_free(finding->buffer);
+    g_free(finding->launch.kernel);
     g_array_unref(finding->locations);
 }
 
@@ -58,8 +68,39 @@ void finding_locate(struct finding *finding, const struct source_file *file, uns
 {
     if (!file || line < 1 || line > file->line_count)
         return;
-    struct location location = {file, line, note && *note ? text_printable(note) : NULL};
+    struct location location = {file, line, .note = note && *note ? text_printable(note) : NULL};
     g_array_append_val(finding->locations, location);
+}
+
+struct location *finding_shown_location(const struct finding *finding, unsigned index)
+{
+    for (unsigned i = 0; i < finding->locations->len; i++) {
+        struct location *location = &g_array_index(finding->locations, struct location, i);
+        unsigned callers = location->callers ? location->callers->len : 0;
+        if (index <= callers)
+            return index ? &g_array_index(location->callers, struct location, index - 1) : location;
+        index -= 1 + callers;
+    }
+    return NULL;
+}
+
+void location_add_caller(struct location *location, const struct source_file *file, unsigned line,
+                         const char *note)
+{
+    if (!location->callers)
+        location->callers = location_list_new();
+    g_array_append_val(location->callers, ((struct location){file, line, .note = g_strdup(note)}));
+}
+
+void location_add_value(struct location *location, const char *name, const char *value)
+{
+    g_autofree char *note = location->note;
+    location->note = g_strconcat(note ? note : "here", location->values ? ", " : ", with ", name,
+                                 " = ", value, NULL);
+    if (!location->values)
+        location->values = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(location->values, g_strdup(name));
+    g_ptr_array_add(location->values, g_strdup(value));
 }
 
 bool finding_has_same_cause(const struct finding *first, const struct finding *second)

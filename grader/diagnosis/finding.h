@@ -9,8 +9,19 @@ enum backend { BACKEND_SIMULATOR, BACKEND_GPU };
 
 struct location {
     const struct source_file *file;
-    unsigned line; // from 1 to the file's line_count
-    char *note;    // what happens here, or NULL
+    unsigned line;   // from 1 to the file's line_count
+    char *note;      // what happens here, or NULL
+    GArray *callers; // struct location: of the helper that it lies in, innermost first; or NULL
+    bool callers_are_choices; // see struct place
+    unsigned column;          // in characters, from 1; 0 if the whole line is meant
+    GPtrArray *values;        // of variables here: names and values in turns; or NULL
+};
+
+// Which launch of a kernel a finding came in.
+struct finding_launch {
+    char *kernel; // NULL if it came in none, or in the only one
+    uint64_t number;
+    uint64_t count; // 0 if the run ended early
 };
 
 struct finding {
@@ -22,6 +33,13 @@ struct finding {
     char *hint;        // may be NULL
     char *details;     // lines to be shown as they are, in a fixed-width font; may be NULL
     GArray *locations; // struct location; the first is the finding's own
+
+    struct finding_launch launch;
+
+    // See struct finding_record.
+    struct access_probe probe;
+    int64_t element_offset;
+    uint32_t element_bytes;
 
     const char *pattern; // of a mismatch, if it is a known one
     char *again;         // the shell command that shows it by itself, or NULL
@@ -50,6 +68,20 @@ void finding_locate(struct finding *finding, const struct source_file *file, uns
 static inline const struct location *finding_location(const struct finding *finding, unsigned index)
 {
     return &g_array_index(finding->locations, struct location, index);
+}
+
+// The same with each location followed by its callers. NULL after the last.
+struct location *finding_shown_location(const struct finding *finding, unsigned index);
+
+void location_add_caller(struct location *location, const struct source_file *file, unsigned line,
+                         const char *note);
+
+// The note shows it too.
+void location_add_value(struct location *location, const char *name, const char *value);
+
+static inline unsigned location_value_count(const struct location *location)
+{
+    return location->values ? location->values->len / 2 : 0;
 }
 
 bool finding_has_same_cause(const struct finding *first, const struct finding *second);
