@@ -75,6 +75,8 @@ static bool write_job(const struct execution_request *request, int file)
         .is_fast = options->is_fast,
         .prints_to_terminal = options->prints_to_terminal,
     };
+    for (; job->probe_count < request->probe_count; job->probe_count++)
+        job->probes[job->probe_count] = request->probes[job->probe_count];
     job_set_foreign_roots(job, request->executable->toolkit->folder);
     return file >= 0 && pwrite(file, job, sizeof *job, 0) == sizeof *job;
 }

@@ -12,6 +12,8 @@ struct execution_request {
     // For a second run, which the user neither sees nor finds the traces of.
     bool is_second;
     uint64_t budget, last_launch; // see struct job
+    const struct access_probe *probes;
+    unsigned probe_count;
     unsigned cpu_seconds;
     const char *const *prefix, *const *settings; // for a tool around it; may be NULL
 };

@@ -5,6 +5,7 @@
 #include "grader/check/checking.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/diagnosis/sanitizer.h"
+#include "grader/diagnosis/values.h"
 
 enum {
     DEBUGGABLE_BUDGET = 500000000, // an unset variable shows early, or is not worth the wait
@@ -121,6 +122,23 @@ static bool review_variables(struct checking *checking, GError **error)
     return is_done;
 }
 
+// The findings stand without their values, so what goes wrong here is no error.
+static void add_values(struct checking *checking)
+{
+    checking_merge(checking);
+    struct questions questions = values_ask(&checking->result->diagnosis);
+    if (questions.count == 0)
+        return;
+    struct execution second = {0};
+    run_unoptimised(checking, DEBUGGABLE,
+                    (struct execution_request){.budget = VALUES_BUDGET,
+                                               .probes = questions.probes,
+                                               .probe_count = questions.count},
+                    &second, NULL);
+    values_answer(&questions, checking->result->diagnosis.source, &second.records);
+    execution_clear(&second);
+}
+
 static void review_with_sanitizer(struct checking *checking)
 {
     checking_merge(checking);
@@ -143,8 +161,12 @@ static void review_with_sanitizer(struct checking *checking)
 
 bool checking_review(struct checking *checking, GError **error)
 {
-    if (!checking->device)
-        return review_doubts(checking, error) && review_variables(checking, error);
-    review_with_sanitizer(checking);
+    if (checking->device) {
+        review_with_sanitizer(checking);
+        return true;
+    }
+    if (!review_doubts(checking, error) || !review_variables(checking, error))
+        return false;
+    add_values(checking);
     return true;
 }

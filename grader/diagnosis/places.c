@@ -1,134 +1,40 @@
-// Host addresses are resolved by addr2line, which runs under the same limits as the compiler,
-// because the file that it reads was made from the user's code.
 #include "grader/diagnosis/places.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "grader/asan/start.h"
-#include "grader/support/text.h"
+#include "grader/diagnosis/buffer_names.h"
+#include "grader/diagnosis/host_loops.h"
 
-// The shared library that holds an address, or NULL for the program itself.
-static const struct module_record *module_of(const struct executable *executable, uint64_t address)
+static const struct call_line *innermost(const GArray *stack)
 {
-    for (unsigned i = executable->modules ? executable->modules->len : 0; i-- > 0;) {
-        const struct module_record *module =
-            &g_array_index(executable->modules, struct module_record, i);
-        if (address - module->start < module->bytes)
-            return module;
-    }
-    return NULL;
+    return stack && stack->len ? &g_array_index(stack, struct call_line, 0) : NULL;
 }
 
-static bool may_be_users(const struct module_record *module)
+static struct location location_of(const GArray *stack)
 {
-    return !module ||
-           !g_regex_match_simple("^(/usr)?/lib|^linux-|^/proc/|/libasan\\.so|/(" ASAN_LIBRARY
-                                 "|" RUNTIME_LIBRARY ")$",
-                                 module->path, G_REGEX_RAW, 0);
-}
-
-static void describe_frames(struct executable *executable, const struct module_record *module,
-                            const uint64_t *frames, unsigned count, GString *stack)
-{
-    g_autoptr(GString) command = g_string_new(NULL);
-    g_autofree char *path =
-        g_canonicalize_filename(module ? module->path : executable->build.program, NULL);
-    g_string_printf(command, "addr2line\n--inlines\n--functions\n--exe=%s", path);
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(command, "\n%#" PRIx64, frames[i] - (module ? module->start : 0));
-
-    g_mutex_lock(&executable->lock);
-    char *lines = g_hash_table_lookup(executable->host_lines, command->str);
-    if (!lines) {
-        g_auto(GStrv) words = g_strsplit(command->str, "\n", -1);
-        lines = process_capture(&executable->supervision, executable->build.folder,
-                                (const char *const *)words, NULL);
-        g_hash_table_insert(executable->host_lines, g_strdup(command->str), lines);
-    }
-    g_string_append(stack, lines ? lines : "");
-    g_mutex_unlock(&executable->lock);
-}
-
-// A line with the function and one with "path:line" for each frame, inlined ones included,
-// innermost first.
-static char *describe_stack(struct executable *executable, const struct place *place)
-{
-    GString *stack = g_string_new(NULL);
-    for (unsigned start = 0, end = 0; start < place->frame_count; start = end) {
-        const struct module_record *module = module_of(executable, place->frames[start]);
-        while (end < place->frame_count && module_of(executable, place->frames[end]) == module)
-            end++;
-        if (may_be_users(module))
-            describe_frames(executable, module, place->frames + start, end - start, stack);
-    }
-    return g_string_free(stack, FALSE);
-}
-
-static struct location location_in(const struct source *source, const char *path, unsigned line)
-{
-    const struct source_file *file = source_find(source, path);
-    bool exists = file && line >= 1 && line <= file->line_count;
-    return (struct location){.file = exists ? file : NULL, .line = line};
+    const struct call_line *call = innermost(stack);
+    return call ? (struct location){call->file, .line = call->line} : (struct location){0};
 }
 
 struct location place_resolve(struct executable *executable, const struct place *place)
 {
-    if (*place->file)
-        return location_in(executable->source, place->file, place->line);
-    g_autofree char *stack = describe_stack(executable, place);
-    g_autoptr(GRegex) frame =
-        g_regex_new("^(.*)\\n(.*):(\\d+|\\?).*$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    bool called_stub = false;
-    for (g_regex_match(frame, stack, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        // A launch calls a host function of the kernel's name and line, and that a stub of nvcc's.
-        bool is_stub = strstr(parts[1], "__device_stub_") != NULL;
-        struct location location = {0};
-        if (!is_stub && !called_stub)
-            location =
-                location_in(executable->source, parts[2], (unsigned)strtoul(parts[3], NULL, 10));
-        if (location.file && !location.file->is_helper)
-            return location;
-        called_stub = is_stub;
-    }
-    return (struct location){0};
-}
-
-// The variable that the statement at `location` allocates memory for.
-static char *buffer_name(struct location location)
-{
-    static const char *const patterns[] = {
-        ("(?i:alloc)\\w*\\s*(?:<[^<>]*>)?\\s*\\([^,;]*?&\\s*\\(?\\s*"
-         "([A-Za-z_](?:[\\w.]|->|\\[\\w+\\])*)"),
-        "_vector\\s*<.*>\\s*(\\w+)\\s*[({=]",
-        "^[^(=]*?([A-Za-z_][\\w.]*)\\s*=[^=]",
-        "cudaMalloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)\\s*)?(\\w+)\\s*,",
-    };
-    if (!location.file)
-        return g_strdup("buffer");
-    // The statement may go on in the next line.
-    char **lines = location.file->lines + location.line - 1;
-    g_autofree char *statement =
-        g_strjoin(" ", lines[0], strchr(lines[0], ';') ? NULL : lines[1], NULL);
-    bool is_ambiguous =
-        g_regex_match_simple("(?i:alloc)\\w*\\s*\\(.*;.*(?i:alloc)\\w*\\s*\\(.*;", statement, 0, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns) && !is_ambiguous; i++) {
-        char *name = text_capture(patterns[i], statement);
-        if (name)
-            return name;
-    }
-    return g_strdup_printf("buffer_of_line_%u", location.line);
+    g_autoptr(GArray) stack = stack_of_place(executable, place);
+    return location_of(stack);
 }
 
 struct marks {
-    const struct executable *executable;
+    struct executable *executable;
     const char *const *argument_names;
     struct location places[MAX_PLACES];
+    GArray *stacks[MAX_PLACES];
 };
+
+static void marks_clear(struct marks *marks)
+{
+    for (unsigned i = 0; i < MAX_PLACES; i++)
+        g_clear_pointer(&marks->stacks[i], g_array_unref);
+}
 
 static char *line_name(const struct marks *marks, struct location location)
 {
@@ -151,7 +57,8 @@ static gboolean append_mark(const GMatchInfo *match, GString *result, void *data
     if (g_str_equal(sort, "line"))
         words = line_name(marks, location);
     else if (g_str_equal(sort, "buffer"))
-        words = buffer_name(location);
+        words = buffer_name(marks->executable,
+                            index < MAX_PLACES ? innermost(marks->stacks[index]) : NULL);
     else if (marks->argument_names && index < MAX_ARGUMENTS)
         words = g_strdup(marks->argument_names[index]);
     g_string_append(result, words ? words : "argument");
@@ -172,8 +79,10 @@ static struct marks resolve_marks(struct executable *executable,
                                   const char *const *argument_names)
 {
     struct marks marks = {.executable = executable, .argument_names = argument_names};
-    for (unsigned i = 0; i < record->place_count; i++)
-        marks.places[i] = place_resolve(executable, &record->places[i]);
+    for (unsigned i = 0; i < record->place_count; i++) {
+        marks.stacks[i] = stack_of_place(executable, &record->places[i]);
+        marks.places[i] = location_of(marks.stacks[i]);
+    }
     return marks;
 }
 
@@ -186,6 +95,7 @@ char *trace_from_records(struct executable *executable, const GArray *records,
         struct marks marks = resolve_marks(executable, record, argument_names);
         g_autofree char *line = fill_marks(&marks, record->message);
         g_string_append_printf(trace, "%s\n", line);
+        marks_clear(&marks);
     }
     return g_string_free(trace, FALSE);
 }
@@ -209,6 +119,31 @@ static char *describe_cause(struct marks marks, unsigned count)
     return g_string_free(cause, FALSE);
 }
 
+static void add_place(struct finding *finding, const struct place *place, const GArray *stack,
+                      const char *note)
+{
+    if (stack->len == 0)
+        return;
+    // In host code only the first place gets all its callers: each would lead back to main().
+    unsigned room = finding->locations->len == 0 || *place->file ? MAX_CALLERS : 1;
+    finding_locate(finding, innermost(stack)->file, innermost(stack)->line, note);
+    struct location *location =
+        &g_array_index(finding->locations, struct location, finding->locations->len - 1);
+    location->callers_are_choices = place->callers_are_choices;
+    for (unsigned i = 1; i < stack->len && room > 0; i++) {
+        const struct call_line *call = &g_array_index(stack, struct call_line, i);
+        // As in a recursion, or where a lambda stands in the line that calls it.
+        if (!place->callers_are_choices && call->file == call[-1].file &&
+            call->line == call[-1].line)
+            continue;
+        location_add_caller(location, call->file, call->line,
+                            !place->callers_are_choices ? "called from here"
+                            : i == 1                    ? "called either from here"
+                                                        : "or from here");
+        room--;
+    }
+}
+
 struct finding *finding_from_record(struct executable *executable,
                                     const struct finding_record *record,
                                     const char *const *argument_names)
@@ -224,6 +159,9 @@ struct finding *finding_from_record(struct executable *executable,
     finding->hint = *record->hint ? fill_marks(&marks, record->hint) : NULL;
     g_free(finding->cause);
     finding->is_telling = record->is_telling;
+    finding->probe = record->probe;
+    finding->element_offset = record->element_offset;
+    finding->element_bytes = record->element_bytes;
     finding->buffer = *record->buffer ? fill_marks(&marks, record->buffer) : NULL;
     finding->cause = finding->buffer && !record->cause_places
                          ? g_strdup(finding->buffer)
@@ -231,8 +169,11 @@ struct finding *finding_from_record(struct executable *executable,
     for (unsigned i = 0; i < record->place_count; i++) {
         g_autofree char *note = fill_marks(&marks, record->places[i].note);
         if (*note || i < record->cause_places)
-            finding_locate(finding, marks.places[i].file, marks.places[i].line, note);
+            add_place(finding, &record->places[i], marks.stacks[i], note);
     }
+    if (record->is_in_host_loop && record->place_count > 0)
+        host_loop_name(finding, marks.stacks, record->place_count);
+    marks_clear(&marks);
     return finding;
 }
 
@@ -242,8 +183,8 @@ struct finding *finding_from_positions(struct executable *executable, const GArr
     finding->is_error = false;
     for (unsigned i = 0; i < positions->len; i++) {
         const struct finding_record *record = &g_array_index(positions, struct finding_record, i);
-        struct location location = resolve_marks(executable, record, NULL).places[0];
-        finding_locate(finding, location.file, location.line, record->places[0].note);
+        g_autoptr(GArray) stack = stack_of_place(executable, &record->places[0]);
+        add_place(finding, &record->places[0], stack, record->places[0].note);
     }
     return finding;
 }

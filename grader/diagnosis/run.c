@@ -1,9 +1,11 @@
 #include "grader/diagnosis/run.h"
 
+#include <inttypes.h>
 #include <signal.h>
 
 #include "grader/diagnosis/early_return.h"
 #include "grader/diagnosis/places.h"
+#include "grader/support/text.h"
 
 static struct finding *ending(struct finding *finding, const char *hint)
 {
@@ -108,6 +110,43 @@ static void blame_garbage(const struct run *run, GPtrArray *findings, const GPtr
     }
 }
 
+// How often a kernel was launched in all, or 0 if the run ended before the program meant it to.
+static uint64_t launch_count(const struct run *run, const struct launch_record *launch)
+{
+    bool ended_early = run->process->broken_limit != LIMIT_NONE || run->records->positions->len > 0;
+    for (unsigned i = 0; i < run->records->findings->len; i++)
+        ended_early |= g_array_index(run->records->findings, struct finding_record, i).ends_case;
+    for (unsigned i = 0; i < run->records->last_launches->len && !ended_early; i++) {
+        const struct launch_record *last =
+            &g_array_index(run->records->last_launches, struct launch_record, i);
+        if (last->kernel_id == launch->kernel_id && last->number >= launch->number)
+            return last->number;
+    }
+    return 0;
+}
+
+static void add_launch(const struct run *run, struct finding *finding,
+                       const struct finding_record *record)
+{
+    uint64_t number = record->launch.number, count = launch_count(run, &record->launch);
+    // One launch is no more to blame than another for what the file lacks, or for their number.
+    if (number == 0 || MAX(number, count) < 2 || record->is_in_host_loop ||
+        record->kind == FINDING_UNSUPPORTED || record->kind == FINDING_COMPILE_ERROR)
+        return;
+    finding->launch = (struct finding_launch){text_printable(record->launch.kernel), number, count};
+    g_autofree char *kernel = g_strconcat("kernel ", finding->launch.kernel, NULL);
+    GString *message = g_string_new(finding->message);
+    bool ends_with_kernel = g_str_has_suffix(message->str, kernel);
+    g_string_append_printf(message, " (%slaunch %" PRIu64, ends_with_kernel ? "" : "found in ",
+                           number);
+    if (count)
+        g_string_append_printf(message, " of %" PRIu64, count);
+    if (!ends_with_kernel)
+        g_string_append_printf(message, " of %s", kernel);
+    g_free(finding->message);
+    finding->message = g_string_free(g_string_append_c(message, ')'), FALSE);
+}
+
 GPtrArray *run_findings(const struct run *run)
 {
     GPtrArray *findings = finding_list_new();
@@ -121,6 +160,7 @@ GPtrArray *run_findings(const struct run *run)
         const struct finding_record *record =
             &g_array_index(run->records->findings, struct finding_record, i);
         struct finding *finding = finding_from_record(run->executable, record, run->argument_names);
+        add_launch(run, finding, record);
         if (record->severity == SEVERITY_ERROR_IF_WRONG)
             finding->is_error = run->output_is_wrong;
         if (limit && finding->kind == FINDING_TIMEOUT) {

@@ -3,9 +3,12 @@
 
 #include "grader/diagnosis/doubts.h"
 #include "grader/diagnosis/sanitizer.h"
+#include "grader/diagnosis/values.h"
 #include "grader/grading/conclude.h"
 #include "grader/grading/judge.h"
 #include "grader/grading/schedule.h"
+
+enum { MAX_CASES_FOR_VALUES = 3 };
 
 struct review {
     const struct submission *optimised;
@@ -25,21 +28,26 @@ struct case_result *rerun(struct submission *submission, struct run_request requ
     return submission_run(submission, &request, error);
 }
 
-static const struct case_result *run_unoptimised(struct review *review,
-                                                 const struct case_result *first, GError **error)
+static bool prepare_rerun(struct review *review, const struct test_case *test_case, GError **error)
 {
-    const struct test_case *test_case = first->test_case;
     const struct submission *optimised = review->optimised;
-    struct case_result *result = g_hash_table_lookup(review->reruns, test_case);
-    if (result)
-        return result;
     announce(optimised->options, review->result, "checking %s again without the optimiser",
              test_case->description);
     if (!review->unoptimised)
         review->unoptimised =
             submission_build(optimised->lab, optimised->options, optimised->executable.source, NULL,
                              review->optimisation, error);
-    if (!review->unoptimised)
+    return review->unoptimised;
+}
+
+static const struct case_result *run_unoptimised(struct review *review,
+                                                 const struct case_result *first, GError **error)
+{
+    const struct test_case *test_case = first->test_case;
+    struct case_result *result = g_hash_table_lookup(review->reruns, test_case);
+    if (result)
+        return result;
+    if (!prepare_rerun(review, test_case, error))
         return NULL;
     struct run_request request = {.test_case = test_case,
                                   .budget_factor = first->ran_away ? 1 : UNOPTIMISED_BUDGET_FACTOR};
@@ -107,6 +115,30 @@ static bool review_variables(struct review *review, GError **error)
     return true;
 }
 
+// The findings stand without their values, so what goes wrong here is no error.
+static bool add_values(struct review *review, GError **error)
+{
+    (void)error;
+    struct result *result = review->result;
+    result_merge_findings(result);
+    for (unsigned i = 0; i < MAX_CASES_FOR_VALUES; i++) {
+        struct questions questions = values_ask(&result->diagnosis);
+        if (questions.count == 0)
+            break;
+        struct run_request request = {result_case_of(result, questions.findings[0])->test_case,
+                                      .budget_factor = UNOPTIMISED_BUDGET_FACTOR,
+                                      .probes = questions.probes, .probe_count = questions.count};
+        if (!prepare_rerun(review, request.test_case, NULL) ||
+            !review->unoptimised->executable.can_run)
+            break;
+        struct case_result *second = rerun(review->unoptimised, request, NULL);
+        if (second)
+            values_answer(&questions, result->diagnosis.source, &second->records);
+        case_result_free(second);
+    }
+    return true;
+}
+
 static bool run_review(bool (*step)(struct review *review, GError **error), struct review review,
                        GError **error)
 {
@@ -122,7 +154,8 @@ bool review_unoptimised(const struct submission *optimised, struct result *resul
     struct review doubts = {optimised, result, .optimisation = UNOPTIMISED},
                   variables = {optimised, result, .optimisation = DEBUGGABLE};
     return run_review(review_doubted, doubts, error) &&
-           run_review(review_variables, variables, error);
+           run_review(review_variables, variables, error) &&
+           run_review(add_values, variables, error);
 }
 
 void review_with_sanitizer(struct submission *submission, struct result *result)

@@ -75,6 +75,8 @@ static void describe_job(struct job *job, const struct submission *submission,
     job->has_loose_streams = submission->executable.build.has_loose_streams;
     job->profile = options->profile && is_simulated;
     job->trace = options->trace && is_simulated;
+    for (; job->probe_count < request->probe_count; job->probe_count++)
+        job->probes[job->probe_count] = request->probes[job->probe_count];
     job_set_foreign_roots(job, submission->lab->toolkit.folder);
 }
 

@@ -38,10 +38,12 @@ struct run_request {
     struct call *call; // the caller's own, which gets its `got` set; or NULL to make the case's
     bool has_expected; // the call's expected values need not be worked out again
     unsigned timed_runs;
-    unsigned budget_factor;      // 0 counts as 1
-    const char *const *prefix;   // words before the worker's name, or NULL
-    const char *const *settings; // for its environment, or NULL
-    GCancellable *cancellable;   // in place of the options' own, or NULL
+    unsigned budget_factor;            // 0 counts as 1
+    const char *const *prefix;         // words before the worker's name, or NULL
+    const char *const *settings;       // for its environment, or NULL
+    const struct access_probe *probes; // see struct job
+    unsigned probe_count;
+    GCancellable *cancellable; // in place of the options' own, or NULL
 };
 
 // Runs one case in a worker of its own, and judges it. Several threads may do so at once.

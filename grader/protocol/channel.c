@@ -69,11 +69,25 @@ void channel_excuse_errors(const struct finding_record *excuse)
         standing_excuse = *excuse;
 }
 
+static const struct launch_record *running_launch;
+
+void channel_set_launch(const struct launch_record *launch)
+{
+    running_launch = launch;
+}
+
 void channel_send(enum record_type type, const void *body, size_t bytes)
 {
     if (has_excuse && type == RECORD_FINDING &&
         ((const struct finding_record *)body)->severity == SEVERITY_ERROR)
         body = &standing_excuse;
+    struct finding_record in_launch;
+    const struct launch_record *launch = running_launch;
+    if (launch && type == RECORD_FINDING) {
+        in_launch = *(const struct finding_record *)body;
+        in_launch.launch = *launch;
+        body = &in_launch;
+    }
     // A handler that sent its own record in the middle of this one would garble both.
     sigset_t all, before;
     sigfillset(&all);

@@ -14,6 +14,9 @@ void channel_redirect(int (*chooser)(enum record_type type, const void *body));
 // From now on, `excuse` is sent in place of each error. NULL ends that.
 void channel_excuse_errors(const struct finding_record *excuse);
 
+// From now on, findings say that they came in this launch. NULL ends that.
+void channel_set_launch(const struct launch_record *launch);
+
 // What the frames of a place count from.
 uintptr_t program_load_address(void);
 

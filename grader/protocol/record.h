@@ -36,7 +36,7 @@ enum severity {
     SEVERITY_ERROR_IF_WRONG, // a warning, unless the output of this case is wrong
 };
 
-enum { MAX_HOST_FRAMES = 24, MAX_PLACES = 4 };
+enum { MAX_HOST_FRAMES = 24, MAX_PLACES = 4, MAX_CALLERS = 4 };
 
 // A place in the submission: a line of device code, or a host call stack. Of a stack, cs344 shows
 // the innermost frame that lies in one of the student's files.
@@ -47,6 +47,17 @@ struct place {
     uint64_t
         frames[MAX_HOST_FRAMES]; // addresses within instructions, as the worker's file has them
     char note[200];              // what happens here; a place without a note is not shown
+    // Device code in a helper: the lines that call it, innermost first. Each is "LINE PATH\n", with
+    // an empty path for the same file as before.
+    char callers[MAX_PATH_BYTES];
+    bool callers_are_choices; // each calls it directly, and which one did is not known
+};
+
+// One of the launches of a kernel.
+struct launch_record {
+    uint64_t number; // from 1; 0 for none
+    uint64_t kernel_id;
+    char kernel[200];
 };
 
 // cs344 knows the source, so it fills in these marks in a message, a hint and the notes:
@@ -71,6 +82,12 @@ struct finding_record {
     char buffer[200]; // tells one buffer from another, in any case and any build; may be empty
     char message[600];
     char hint[400];
+    bool is_in_host_loop; // a timeout whose places the host has lately been at, time and again
+    struct launch_record launch; // that was running
+    struct access_probe probe;   // of the access at the first place, if its index is worth showing
+    // Where the element that the message names lies in the variable whose symbol is `buffer`.
+    int64_t element_offset;
+    uint32_t element_bytes; // 0 if there is no such element
 };
 
 // One for each kernel that a case launched, sent when the case ends.
@@ -123,7 +140,11 @@ enum record_type {
     // struct finding_record, after an interrupt: its first place, with a note that says who is
     // there
     RECORD_POSITION,
-    RECORD_MODULE, // struct module_record, before the first finding that may lie in it
+    RECORD_MODULE,      // struct module_record, before the first finding that may lie in it
+    RECORD_LAST_LAUNCH, // struct launch_record, at the end, unless a kernel's failure forestalled
+                        // it
+    RECORD_SNAPSHOT,    // text: see snapshot.h
+    RECORD_PTX,         // text: a module, before the first snapshot that lies in it
 };
 
 struct record_header {

@@ -113,8 +113,8 @@ static void add_line(GString *page, const struct listing *listing, unsigned file
 static bool is_near(const struct finding *finding, const struct source_file *file, unsigned line,
                     unsigned distance)
 {
-    for (unsigned i = 0; i < finding->locations->len; i++) {
-        const struct location *location = finding_location(finding, i);
+    const struct location *location;
+    for (unsigned i = 0; (location = finding_shown_location(finding, i)); i++) {
         if (location->file == file && location->line <= line + distance &&
             line <= location->line + distance)
             return true;
@@ -125,8 +125,8 @@ static bool is_near(const struct finding *finding, const struct source_file *fil
 static void add_notes(GString *page, const struct finding *finding, const struct source_file *file,
                       unsigned line)
 {
-    for (unsigned i = 0; i < finding->locations->len; i++) {
-        const struct location *location = finding_location(finding, i);
+    const struct location *location;
+    for (unsigned i = 0; (location = finding_shown_location(finding, i)); i++) {
         if (location->file == file && location->line == line && location->note)
             page_add(page, "<div class=\"note\">%s</div>\n", location->note);
     }
@@ -169,8 +169,8 @@ static const char *add_findings_at(GString *notes, const GPtrArray *findings,
     const char *tone = NULL;
     for (unsigned i = 0; i < findings->len; i++) {
         const struct finding *finding = findings->pdata[i];
-        for (unsigned j = 0; j < finding->locations->len; j++) {
-            const struct location *location = finding_location(finding, j);
+        const struct location *location;
+        for (unsigned j = 0; (location = finding_shown_location(finding, j)); j++) {
             if (location->file != file || location->line != line)
                 continue;
             if (!tone || finding->is_error)

@@ -29,8 +29,8 @@ static json_t *location_of(const char *path, unsigned line, const char *note)
 static json_t *result_of(const struct diagnosis *diagnosis, const struct finding *finding)
 {
     json_t *related = json_array();
-    for (unsigned i = 0; i < finding->locations->len; i++) {
-        const struct location *location = finding_location(finding, i);
+    const struct location *location;
+    for (unsigned i = 0; (location = finding_shown_location(finding, i)); i++) {
         json_t *one = location_of(location->file->path, location->line, location->note);
         json_object_set_new(one, "id", json_integer(i + 1));
         json_array_append_new(related, one);
@@ -39,6 +39,9 @@ static json_t *result_of(const struct diagnosis *diagnosis, const struct finding
     const struct location *own = finding->locations->len ? finding_location(finding, 0) : NULL;
     json_t *place = own ? location_of(own->file->path, own->line, NULL)
                         : location_of(source_main(diagnosis->source)->path, 1, NULL);
+    if (own && own->column)
+        json_object_set_new(json_object_get(json_object_get(place, "physicalLocation"), "region"),
+                            "startColumn", json_integer(own->column));
     g_autofree char *text = g_strjoin("\nHint: ", finding->message, finding->hint, NULL);
     const char *level = finding->kind == FINDING_UNSUPPORTED ? "note"
                         : finding->is_error                  ? "error"

@@ -71,8 +71,8 @@ static void append_locations(GString *text, const struct finding *finding,
                              const struct style *style)
 {
     const struct location *previous = NULL;
-    for (unsigned i = 0; i < finding->locations->len; i++) {
-        const struct location *location = &g_array_index(finding->locations, struct location, i);
+    const struct location *location;
+    for (unsigned i = 0; (location = finding_shown_location(finding, i)); i++) {
         if (previous && previous->file != location->file) {
             g_autofree char *path = text_printable(location->file->path);
             g_string_append_printf(text, "   in %s:\n", path);

@@ -16,17 +16,18 @@ static bool copy_body(void *record, size_t record_bytes, const char *body, size_
     return true;
 }
 
-static bool check_place(struct place *place)
-{
-    TERMINATE(place->file);
-    TERMINATE(place->note);
-    return place->frame_count <= MAX_HOST_FRAMES;
-}
-
 // A bool that holds neither 0 nor 1 cannot even be tested safely.
 static bool is_bool(const bool *flag)
 {
     return *(const unsigned char *)flag <= 1;
+}
+
+static bool check_place(struct place *place)
+{
+    TERMINATE(place->file);
+    TERMINATE(place->note);
+    TERMINATE(place->callers);
+    return place->frame_count <= MAX_HOST_FRAMES && is_bool(&place->callers_are_choices);
 }
 
 static bool check_finding(struct finding_record *checked, const char *body, size_t bytes)
@@ -37,7 +38,7 @@ static bool check_finding(struct finding_record *checked, const char *body, size
         (unsigned)finding.severity > SEVERITY_ERROR_IF_WRONG || finding.place_count > MAX_PLACES ||
         !is_bool(&finding.ends_case) || !is_bool(&finding.needs_review) ||
         !is_bool(&finding.is_telling) || !is_bool(&finding.is_effect) ||
-        !is_bool(&finding.unless_returned))
+        !is_bool(&finding.unless_returned) || !is_bool(&finding.is_in_host_loop))
         return false;
     for (unsigned i = 0; i < finding.place_count; i++) {
         if (!check_place(&finding.places[i]))
@@ -47,6 +48,7 @@ static bool check_finding(struct finding_record *checked, const char *body, size
     TERMINATE(finding.message);
     TERMINATE(finding.hint);
     TERMINATE(finding.buffer);
+    TERMINATE(finding.launch.kernel);
     *checked = finding;
     return true;
 }
@@ -118,6 +120,17 @@ static bool read_kernel(struct records *records, const char *body, size_t bytes)
     return true;
 }
 
+static bool read_last_launch(struct records *records, const char *body, size_t bytes)
+{
+    struct launch_record launch;
+    if (!copy_body(&launch, sizeof launch, body, bytes))
+        return false;
+    TERMINATE(launch.kernel);
+    if (records->last_launches->len < MAX_KERNELS)
+        g_array_append_val(records->last_launches, launch);
+    return true;
+}
+
 static bool read_timing(struct records *records, const char *body, size_t bytes)
 {
     const struct timing_record *timing = &records->timing;
@@ -161,6 +174,14 @@ static bool read_record(struct records *records, enum record_type type, const ch
         return read_into_list(records->positions, MAX_POSITIONS, body, bytes);
     case RECORD_MODULE:
         return read_module(records, body, bytes);
+    case RECORD_LAST_LAUNCH:
+        return read_last_launch(records, body, bytes);
+    case RECORD_SNAPSHOT:
+        g_ptr_array_add(records->snapshots, g_strndup(body, bytes));
+        return records->snapshots->len <= MAX_PROBES;
+    case RECORD_PTX:
+        g_ptr_array_add(records->ptx, g_strndup(body, bytes));
+        return records->ptx->len <= MAX_MODULES;
     }
     return false;
 }
@@ -175,6 +196,9 @@ void records_follow(struct records *records, const char *bytes, size_t count)
             .trace = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .positions = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .modules = g_array_new(FALSE, FALSE, sizeof(struct module_record)),
+            .last_launches = g_array_new(FALSE, FALSE, sizeof(struct launch_record)),
+            .snapshots = g_ptr_array_new_with_free_func(g_free),
+            .ptx = g_ptr_array_new_with_free_func(g_free),
         };
     struct record_header header;
     while (!records->is_garbled && count - records->parsed_bytes >= sizeof header) {
@@ -204,6 +228,9 @@ void records_clear(struct records *records)
     g_array_unref(records->trace);
     g_array_unref(records->positions);
     g_array_unref(records->modules);
+    g_array_unref(records->last_launches);
+    g_ptr_array_unref(records->snapshots);
+    g_ptr_array_unref(records->ptx);
     g_free(records->trouble);
     *records = (struct records){0};
 }

@@ -8,13 +8,15 @@
 enum { MAX_FINDINGS = 200 }; // of each severity
 
 struct records {
-    GArray *findings;          // struct finding_record, in order of arrival
-    GArray *kernels;           // struct kernel_record
-    GPtrArray *profiles;       // GBytes: the bodies of RECORD_PROFILE, for their reader to validate
-    GArray *trace;             // struct finding_record
-    GArray *positions;         // struct finding_record
-    GArray *modules;           // struct module_record
-    uint64_t dropped_findings; // beyond MAX_FINDINGS
+    GArray *findings;      // struct finding_record, in order of arrival
+    GArray *kernels;       // struct kernel_record
+    GPtrArray *profiles;   // GBytes: the bodies of RECORD_PROFILE, for their reader to validate
+    GArray *trace;         // struct finding_record
+    GArray *positions;     // struct finding_record
+    GArray *modules;       // struct module_record
+    GArray *last_launches; // struct launch_record
+    GPtrArray *snapshots, *ptx;      // text
+    uint64_t dropped_findings;       // beyond MAX_FINDINGS
     struct progress_record progress; // the latest
     // The launch from the host by whose end the last finding that needs review had come.
     uint64_t last_doubted_launch;

@@ -19,7 +19,8 @@ static _Noreturn void send_and_stop(struct finding_record *finding)
 void worker_end_case(enum finding_kind kind, const struct place *where, const char *message,
                      const char *hint)
 {
-    struct finding_record finding = {.kind = kind, .cause_places = 1};
+    struct finding_record finding = {
+        .kind = kind, .cause_places = 1, .is_in_host_loop = kind == FINDING_TIMEOUT};
     SET_TEXT(finding.message, "%s", message);
     SET_TEXT(finding.hint, "%s", hint);
     finding_add_place(&finding, where, "it was here");

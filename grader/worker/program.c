@@ -112,7 +112,9 @@ static int send_module(struct dl_phdr_info *object, size_t size, void *loads)
 static int choose_descriptor(enum record_type type, const void *body)
 {
     if (type != RECORD_FINDING && type != RECORD_POSITION && type != RECORD_TROUBLE)
-        return program.is_supervised || type == RECORD_MODULE ? program.records : -1;
+        return program.is_supervised || type == RECORD_MODULE || type == RECORD_LAST_LAUNCH
+                   ? program.records
+                   : -1;
     const struct finding_record *finding = body;
     if (type == RECORD_FINDING && finding->severity == SEVERITY_ERROR)
         *(finding->kind == FINDING_UNSUPPORTED ? &program.lacks_support : &program.has_error) =

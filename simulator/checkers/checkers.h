@@ -15,6 +15,7 @@ struct reporter {
     bool host_has_garbage;       // the host fetched an undefined value, such as a count
     bool has_refused_allocation; // which left a null pointer
     struct table causes;         // already reported
+    struct table launched;       // has an entry for each launch's place and kernel's number
     struct table sizes;          // by label: see sizes.c
 };
 
@@ -44,6 +45,8 @@ void work_checker_start(struct reporter *reporter);
 void trace_checker_start(struct reporter *reporter);
 void progress_checker_start(struct reporter *reporter);
 void profile_checker_start(struct reporter *reporter);
+void launch_checker_start(struct reporter *reporter);
+void snapshot_checker_start(struct reporter *reporter, void (*stop)(void));
 
 // Thousands of threads repeat each mistake. `a` and `b` are whatever tells one cause from another.
 bool is_new_cause(struct reporter *reporter, enum finding_kind kind, uint64_t a, uint64_t b);
@@ -73,7 +76,12 @@ static inline void send_finding(const struct finding_record *finding)
 // In a library's kernel no line is the student's, and `launch` stands in for it.
 struct place place_of_line(const struct reporter *reporter, source_line line,
                            const struct place *launch);
+// For a line that may have run in another kernel than that of `launch`.
+struct place place_in_any_kernel(const struct reporter *reporter, source_line line,
+                                 const struct place *launch);
 struct place place_of_site(const struct reporter *reporter, const struct site *site);
+
+struct access_probe fault_probe(const struct fault *fault);
 
 struct words {
     char text[200];
@@ -94,6 +102,10 @@ struct words position_words(const struct positions *positions, const struct posi
 struct words buffer_words(struct finding_record *finding, const struct label *label);
 struct words element_words(struct finding_record *finding, const struct label *label,
                            int64_t index);
+// The same for the element of `element_bytes` at a byte's offset. Of a variable, cs344 can then
+// give the element as it is declared: `tile[2][5]`.
+struct words element_at_words(struct finding_record *finding, const struct label *label,
+                              int64_t offset, uint32_t element_bytes);
 
 // These replace a finding's hint where a count of elements for bytes, or an ignored pitch, shows.
 void name_cause_of_garbage(const struct reporter *reporter, struct finding_record *finding,

@@ -9,13 +9,62 @@ struct launch_site {
     const struct place *place;
     const char *kernel;
     uint64_t launches, instructions;
+    // The count of operations when `launches` was last a power of two, and the time before.
+    uint64_t milestone, earlier_milestone;
+};
+
+// Where the host has launched, copied or set.
+struct operation_site {
+    const struct place *place;
+    uint64_t latest;
 };
 
 struct halt_checker {
     struct reporter *reporter;
     struct table sites;
     struct launch_site *costliest;
+    struct table operation_numbers; // by place: 1 more than its index
+    ARRAY(struct operation_site) operation_sites;
+    uint64_t operations;
 };
+
+static void on_operation_begin(void *state, const void *event)
+{
+    struct halt_checker *checker = state;
+    const struct place *place = ((const struct stream_operation *)event)->place;
+    uintptr_t number = (uintptr_t)table_get(&checker->operation_numbers, (uintptr_t)place, NULL, 0);
+    if (!number) {
+        ARRAY_PUSH(checker->operation_sites, (struct operation_site){.place = place});
+        number = checker->operation_sites.count;
+        table_set(&checker->operation_numbers, (uintptr_t)place, NULL, 0, (void *)number);
+    }
+    checker->operation_sites.items[number - 1].latest = ++checker->operations;
+}
+
+static uint32_t shared_outer_frames(const struct place *a, const struct place *b)
+{
+    uint32_t count = 0;
+    while (count < smaller(a->frame_count, b->frame_count) &&
+           a->frames[a->frame_count - 1 - count] == b->frames[b->frame_count - 1 - count])
+        count++;
+    return count;
+}
+
+// The loop that does not end also holds whatever else the host did in the later half of these
+// launches. What lies furthest from them rules out the most loops.
+static void add_recent_places(const struct halt_checker *checker, struct finding_record *finding,
+                              const struct launch_site *repeated)
+{
+    finding->is_in_host_loop = !*repeated->place->file;
+    for (uint32_t shared = 0; shared < repeated->place->frame_count; shared++) {
+        for (uint32_t i = 0; i < checker->operation_sites.count; i++) {
+            const struct operation_site *other = &checker->operation_sites.items[i];
+            if (other->latest > repeated->earlier_milestone && other->place &&
+                shared_outer_frames(other->place, repeated->place) == shared)
+                finding_add_place(finding, other->place, "%s", "");
+        }
+    }
+}
 
 static void on_launch_end(void *state, const void *event)
 {
@@ -28,6 +77,10 @@ static void on_launch_end(void *state, const void *event)
         table_set(&checker->sites, (uintptr_t)launch->place, NULL, 0, site);
     }
     site->launches++;
+    if ((site->launches & (site->launches - 1)) == 0) {
+        site->earlier_milestone = site->milestone;
+        site->milestone = checker->operations;
+    }
     site->instructions += launch->instructions;
     if (!checker->costliest || site->instructions > checker->costliest->instructions)
         checker->costliest = site;
@@ -52,6 +105,7 @@ static void word_timeout(const struct halt_checker *checker, struct finding_reco
     struct words limit = limit_words(checker->reporter, halt);
     if (repeated && repeated->launches > 1 && repeated->instructions > halt->launch_instructions) {
         finding_add_place(finding, repeated->place, "it is launched here");
+        add_recent_places(checker, finding, repeated);
         SET_TEXT(finding->message, "kernel %s had been launched %" PRIu64 " times when %s",
                  repeated->kernel, repeated->launches, limit.text);
         SET_TEXT(finding->hint,
@@ -194,6 +248,7 @@ void halt_checker_start(struct reporter *reporter)
 {
     struct halt_checker *checker = allocate(1, sizeof *checker);
     checker->reporter = reporter;
+    events_listen(reporter->events, EVENT_OPERATION_BEGIN, on_operation_begin, checker);
     events_listen(reporter->events, EVENT_LAUNCH_END, on_launch_end, checker);
     events_listen(reporter->events, EVENT_HALT, on_halt, checker);
     events_listen(reporter->events, EVENT_LATE_OUTPUT, on_late_output, checker);

@@ -16,21 +16,6 @@ bool is_new_cause(struct reporter *reporter, enum finding_kind kind, uint64_t a,
     return true;
 }
 
-struct place place_of_line(const struct reporter *reporter, source_line line,
-                           const struct place *launch)
-{
-    if (!line_number(line))
-        return *launch;
-    struct place place = {.line = line_number(line)};
-    SET_TEXT(place.file, "%s", program_file_of(reporter->program, line));
-    return place;
-}
-
-struct place place_of_site(const struct reporter *reporter, const struct site *site)
-{
-    return place_of_line(reporter, site->line, site->warp->block->launch->place);
-}
-
 struct words words(const char *format, ...)
 {
     struct words result;
@@ -121,6 +106,17 @@ struct words element_words(struct finding_record *finding, const struct label *l
         return words("texel %s of %s", index_words((uint64_t)index, label->array_size).text,
                      buffer_words(finding, label).text);
     return describe(finding, label, words("[%" PRId64 "]", index).text);
+}
+
+struct words element_at_words(struct finding_record *finding, const struct label *label,
+                              int64_t offset, uint32_t element_bytes)
+{
+    if (label->symbol && label->kind != REGION_DYNAMIC_SHARED) {
+        finding->element_offset = offset;
+        finding->element_bytes = element_bytes;
+    }
+    return element_words(finding, label,
+                         (offset < 0 ? offset - element_bytes + 1 : offset) / element_bytes);
 }
 
 const char REFUSED_ALLOCATION_HINT[] =

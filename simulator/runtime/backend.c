@@ -57,6 +57,10 @@ void backend_start(const struct job *job)
                                           .context = &simulator->reporter});
     work_checker_start(&simulator->reporter);
     progress_checker_start(&simulator->reporter);
+    launch_checker_start(&simulator->reporter);
+    simulator->program.keeps_variables = job->probe_count > 0;
+    if (job->probe_count)
+        snapshot_checker_start(&simulator->reporter, worker_stop);
     if (job->profile || job->measure_gpu_work)
         profile_checker_start(&simulator->reporter);
     if (job->trace)

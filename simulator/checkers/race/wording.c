@@ -296,8 +296,8 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
         struct place place = place_of_line(checker->reporter, handoff.line, checker->launch->place);
         finding_add_place(&finding, &place, "%s", handoff.note);
     }
-    uint32_t index = conflict->offset / element_size(label, conflict->instruction);
-    struct words element = element_words(&finding, label, index);
+    struct words element = element_at_words(&finding, label, conflict->offset,
+                                            element_size(label, conflict->instruction));
     bool is_one_line = line_key(writer) == line_key(other);
     SET_TEXT(finding.message, "race on %s with %s %s %s%s", element.text,
              is_one_line ? "another thread's" : "the", noun(other.record),

@@ -1,0 +1,7 @@
+// A buffer goes by the name of the variable that its allocation is stored in.
+#pragma once
+
+#include "grader/diagnosis/stacks.h"
+
+// `allocation` may be NULL. The caller frees the result.
+char *buffer_name(struct executable *executable, const struct call_line *allocation);
