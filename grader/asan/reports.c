@@ -22,16 +22,17 @@ static void silence_sanitizer(void)
     __sanitizer_set_report_fd((void *)INT_MAX);
 }
 
-static void report(uintptr_t address, size_t bytes, bool writes)
+static bool report(uintptr_t address, size_t bytes, bool writes)
 {
     static _Thread_local bool is_reporting;
     if (!listener || !address || is_reporting)
-        return;
+        return true;
     int error = errno;
     is_reporting = true;
-    listener->on_access(address, bytes, writes);
+    bool is_mistake = listener->on_access(address, bytes, writes);
     is_reporting = false;
     errno = error;
+    return is_mistake;
 }
 
 // A loop repeats its mistake. Where it writes, the listener has to see how far it goes.
@@ -40,9 +41,8 @@ static void on_instruction(const void *instruction, uintptr_t address, size_t by
     static _Thread_local uintptr_t seen[REMEMBERED_ACCESSES];
     uintptr_t key = (uintptr_t)instruction + (writes ? address * 0x9E3779B97F4A7C15U : 0);
     uintptr_t *slot = &seen[(key ^ key >> 32) % REMEMBERED_ACCESSES];
-    if (*slot != key)
-        report(first_poisoned(address, bytes), bytes, writes);
-    *slot = key;
+    if (*slot != key && report(first_poisoned(address, bytes), bytes, writes))
+        *slot = key;
 }
 
 // What instrumented code calls: the first when its own check fails, the second in a long function.
@@ -92,13 +92,17 @@ static void start_listening(const struct host_listener *chosen)
     pthread_atfork(NULL, NULL, silence_sanitizer);
 }
 
+static void set_poisoned(uintptr_t start, size_t bytes, bool is_poisoned)
+{
+    (is_poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)((void *)start,
+                                                                                bytes);
+}
+
 static void set_margins(uintptr_t start, size_t bytes, size_t margin, bool is_poisoned)
 {
-    void (*set)(const volatile void *, size_t) =
-        is_poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region;
-    set((void *)(start - margin), margin);
-    set((void *)(start + bytes), margin);
+    set_poisoned(start - margin, margin, is_poisoned);
+    set_poisoned(start + bytes, margin, is_poisoned);
 }
 
 const struct host_sanitizer cs344_host_sanitizer = {start_listening, first_poisoned, find_block,
-                                                    set_margins};
+                                                    set_margins, set_poisoned};

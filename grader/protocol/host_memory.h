@@ -35,8 +35,8 @@ static inline bool storage_is_heap(enum host_storage storage)
 // Any thread may call these.
 struct host_listener {
     // Host code, or the C library for it, uses `bytes`. The one at `address` is the first that it
-    // may not use.
-    void (*on_access)(uintptr_t address, size_t bytes, bool writes);
+    // may not use. Returns false if that is no mistake, to be told of it again.
+    bool (*on_access)(uintptr_t address, size_t bytes, bool writes);
     // The function that releases `storage` is given something that is not a live block of that
     // kind. Returns false to leave it to AddressSanitizer.
     bool (*on_release)(uintptr_t address, enum host_storage storage);
@@ -50,6 +50,9 @@ struct host_sanitizer {
     bool (*find_block)(uintptr_t address, struct host_block *block);
     // Sets or lifts a margin on each side of a buffer that is mapped and not allocated.
     void (*set_margins)(uintptr_t start, size_t bytes, size_t margin, bool is_poisoned);
+    // Has on_access() told of the use of these bytes, or no longer. They must end at a multiple
+    // of 8.
+    void (*set_watched)(uintptr_t start, size_t bytes, bool is_watched);
 };
 
 // Returns NULL in a process that runs without AddressSanitizer.

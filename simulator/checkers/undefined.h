@@ -27,6 +27,9 @@ void report_undefined(struct undefined_checker *checker, struct origin origin,
 
 // undefined_results.c
 void undefined_results_start(struct undefined_checker *checker);
+// Host code reads, starting at an undefined byte. Returns false if that may be padding.
+bool report_host_read(struct undefined_checker *checker, struct region *region,
+                      const struct host_use *read);
 
 // undefined_host.c
 void undefined_host_start(struct undefined_checker *checker);

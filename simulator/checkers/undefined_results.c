@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "grader/protocol/host_memory.h"
 #include "simulator/checkers/undefined.h"
 
 enum {
@@ -132,12 +133,19 @@ static void report_unwritten(const struct transfer *transfer, uint64_t first,
     send_finding(&finding);
 }
 
+// In managed memory, garbage can wait until the host is seen to read it.
+static bool goes_to_host(const struct region *to)
+{
+    return !to || (region_is_host_visible(to) &&
+                   !(to->label->kind == REGION_MANAGED && to->is_compared && host_sanitizer()));
+}
+
 static void on_transfer(void *state, const void *event)
 {
     struct undefined_checker *checker = state;
     const struct transfer *transfer = event;
     const struct region *from = transfer->from;
-    if (!from || (transfer->to && !region_is_host_visible(transfer->to)))
+    if (!from || !goes_to_host(transfer->to))
         return;
     uint64_t first = region_first_undefined(from, transfer->from_offset, transfer->bytes);
     // Thrust fetches some results, such as a maximum with its index, in a structure with padding.
@@ -176,6 +184,30 @@ static void on_transfer(void *state, const void *event)
                              ? "goes into a result that is copied to the host"
                              : "is copied to the host",
                          transfer->place, "it is copied here", severity);
+}
+
+bool report_host_read(struct undefined_checker *checker, struct region *region,
+                      const struct host_use *read)
+{
+    const struct transfer whole = {.from = region, .bytes = region->size};
+    uint64_t at = read->address - region->address;
+    bool is_number = read->bytes <= sizeof(uint64_t) && at % read->bytes == 0 &&
+                     count_undefined(region->defined + at, read->bytes) == read->bytes;
+    struct origin origin = region_origin(region, at);
+    if (!is_number && !origin.is_computed && looks_like_padding(&whole, at))
+        return false;
+    bool is_certain = is_program(checker->reporter) && is_result(&whole, at);
+    enum severity severity = is_certain ? SEVERITY_ERROR : SEVERITY_ERROR_IF_WRONG;
+    const char *consequence = !origin.label ? "is used by the host"
+                              : is_certain  ? "goes into a result that the host reads"
+                                            : "ends up in memory that the host reads";
+    if (!origin.label)
+        origin = (struct origin){region->label, .index = at / (is_number ? read->bytes : 4)};
+    checker->reporter->host_has_garbage |= is_number;
+    if (is_new_origin(checker, origin, severity))
+        report_undefined(checker, origin, consequence, read->place, "the CPU reads it here",
+                         severity);
+    return true;
 }
 
 void undefined_results_start(struct undefined_checker *checker)

@@ -262,7 +262,20 @@ static bool damages_others(const struct host_block *block, const struct host_acc
             use->address + HARMLESS_BYTES < block->start);
 }
 
-static void on_access(uintptr_t address, size_t bytes, bool writes)
+// Within pinned and managed memory, only what holds garbage is poisoned.
+static bool is_only_watched(struct simulator *simulator, uintptr_t address, size_t bytes,
+                            bool writes)
+{
+    const struct region *region = address_space_find(&simulator->memory, address);
+    if (!region || region->freed || region->is_borrowed ||
+        address - region->address >= region->size)
+        return false;
+    events_report(&simulator->events, EVENT_WATCHED_USE,
+                  &(struct host_use){address, bytes, writes, caller_place(simulator)});
+    return bytes <= region->size;
+}
+
+static bool on_access(uintptr_t address, size_t bytes, bool writes)
 {
     // A loop may go all through a buffer that has gone, or through a vector's capacity.
     static _Thread_local struct {
@@ -270,12 +283,17 @@ static void on_access(uintptr_t address, size_t bytes, bool writes)
         size_t bytes;
     } reported;
     if (address - reported.start < reported.bytes)
-        return;
+        return true;
     ENTER_RUNTIME(simulator);
+    if (is_only_watched(simulator, address, bytes, writes))
+        return false;
     struct host_buffer buffer;
     struct host_access use = {.address = address, bytes, writes};
     if (!find_buffer(simulator, address, &buffer))
-        return;
+        return true;
+    // A memset or its like that is longer than the whole buffer, and met a watched byte first.
+    if (buffer.label.allocated_at && address - buffer.block.start < buffer.block.bytes)
+        use.address = buffer.block.start + buffer.block.bytes;
     struct finding_record *finding = report(simulator, &buffer, &use);
     reported.start = buffer.block.start;
     reported.bytes = storage_is_heap(buffer.block.storage) ? buffer.block.capacity : 0;
@@ -285,6 +303,7 @@ static void on_access(uintptr_t address, size_t bytes, bool writes)
         send_finding(finding);
         simulator->stop();
     }
+    return true;
 }
 
 // Before the program's own static constructors.
