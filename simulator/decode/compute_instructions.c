@@ -86,6 +86,8 @@ void decode_computation(struct decoder *decoder)
     const struct ptx_statement *statement = decoder->statement;
     struct alu_operation operation;
     unsigned count = statement->operand_count - 1;
+    if (decode_variable_address(decoder))
+        return;
     if (count > MAX_ALU_SOURCES || !alu_find(statement->name, count, &operation)) {
         decoder->failed = true;
         return;

@@ -57,6 +57,7 @@ struct decoder {
     })
     constants;
     uint32_t pool_bytes;
+    uint32_t depot_offset; // where the block of local variables lies in the frame
 
     // The statement at hand.
     const struct ptx_statement *statement;
@@ -93,6 +94,11 @@ uint64_t root_bit(struct decoder *decoder, struct pointer_root root);
 
 // variables.c, at each statement: after a label is placed, and before an instruction is decoded
 void keep_variables(struct decoder *decoder);
+
+// local_variables.c
+void find_local_variables(struct decoder *decoder);
+// Returns false if the statement does not take the address of one.
+bool decode_variable_address(struct decoder *decoder);
 
 // operands.c
 enum width width_of(unsigned bits);

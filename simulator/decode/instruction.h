@@ -89,7 +89,8 @@ enum special_register {
     SPECIAL_WORKSPACE_LOW,
     SPECIAL_DYNAMIC_SHARED_BYTES,
     SPECIAL_TOTAL_SHARED_BYTES,
-    SPECIAL_STACK_ADDRESS, // of a variable in the current frame
+    SPECIAL_VARIABLE_ADDRESS, // of one of the function's `variables`, by its index
+    SPECIAL_STACK_ADDRESS,    // of a place in the current frame
 };
 
 enum access_order {

@@ -55,6 +55,13 @@ struct resources {
     uint32_t registers, frame_bytes;
 };
 
+// One whose address is taken: see local_variables.c.
+struct local_variable {
+    struct frame_slice slice;
+    struct label label;
+    bool has_array; // as far as debugging information tells
+};
+
 struct function {
     const struct ptx_function *syntax;
     struct module *module;
@@ -74,8 +81,9 @@ struct function {
     ARRAY(struct kept_name) kept;
     uint8_t *pool; // the constants come first; each machine runs on a copy
     uint32_t constant_bytes, pool_bytes, register_bytes, stack_bytes;
-    ARRAY(struct operand) unset_registers; // may be read before they are written
-    ARRAY(struct frame_slice) locals;      // the parts of the frame that a pointer may reach
+    ARRAY(struct operand) unset_registers;  // may be read before they are written
+    ARRAY(struct frame_slice) locals;       // the parts of the frame that a pointer may reach
+    ARRAY(struct local_variable) variables; // within those
     ARRAY(struct pointer_root) roots;
     ARRAY(uint64_t) written_roots; // for each store or atomic that may reach global memory
     ARRAY(struct function *) callees;
@@ -124,7 +132,8 @@ struct module {
     struct ptx_module syntax;
     struct table symbols;
     struct table file_numbers; // from a .file's number to ours, for the student's files
-    bool files_are_known;
+    struct table debug_variables;
+    bool files_are_known, has_read_debug_variables;
 };
 
 struct program {

@@ -85,6 +85,7 @@ void declare_symbols(struct decoder *decoder)
             add_symbol(decoder, statement->scope, statement->name,
                        (struct symbol){SYMBOL_TARGETS, .targets = statement});
     }
+    find_local_variables(decoder);
 }
 
 static struct symbol *find_in_scope(struct decoder *decoder, uint64_t scope, const char *name,

@@ -109,20 +109,9 @@ SPECIALISED uint32_t locate(struct access *restrict access, const struct value *
     return fitting;
 }
 
-static bool reaches_local_variable(const struct warp *warp, uint32_t position, uint32_t bytes,
-                                   uint32_t *start)
+static bool holds(const struct stack_place *place, uint32_t bytes)
 {
-    for (const struct frame *frame = warp->running.frame; frame; frame = frame->caller) {
-        for (uint32_t i = 0; i < frame->function->locals.count; i++) {
-            struct frame_slice local = frame->function->locals.items[i];
-            if (local.bytes >= bytes &&
-                position - (frame->stack_offset + local.offset) <= local.bytes - bytes) {
-                *start = frame->stack_offset + local.offset;
-                return true;
-            }
-        }
-    }
-    return false;
+    return place->bytes >= bytes && (uint64_t)place->offset <= place->bytes - bytes;
 }
 
 __attribute__((noinline)) static uint32_t locate_on_stack(struct warp *warp, struct access *access,
@@ -134,15 +123,29 @@ __attribute__((noinline)) static uint32_t locate_on_stack(struct warp *warp, str
     access->local_start = warp->running.frame->stack_offset;
     access->pattern = PATTERN_SCATTERED;
     access->octets = OCTETS_SCATTERED;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        uint64_t position = generic_address(memory, base, lane) - (LOCAL_BASE + STACK_START);
-        bool fits =
-            access->site.lanes >> lane & 1 &&
-            (memory->is_call_argument ||
-             (position < warp->stack_stride && (position & (access->bytes - 1)) == 0 &&
-              reaches_local_variable(warp, (uint32_t)position, needed, &access->local_start)));
-        access->offsets[lane] = fits ? lane * warp->stack_stride + (uint32_t)position : 0;
-        fitting |= fits ? LANE_BITS[lane] : 0;
+    memset(access->offsets, 0, sizeof access->offsets);
+    // Most lanes use the same variable as the one before.
+    struct stack_place place = {0};
+    uint64_t variable = 0;
+    FOR_EACH_LANE(lane, access->site.lanes)
+    {
+        uint64_t address = generic_address(memory, base, lane);
+        uint32_t position = (uint32_t)address - STACK_START;
+        if (!memory->is_call_argument) {
+            place.offset = (int64_t)(address - variable);
+            if (!holds(&place, needed)) {
+                if (address >> 32 != LOCAL_BASE >> 32)
+                    continue;
+                place = find_on_stack(warp, (uint32_t)address);
+                variable = address - (uint64_t)place.offset;
+            }
+            position = place.start + (uint32_t)place.offset;
+            if (!holds(&place, needed) || position & (access->bytes - 1))
+                continue;
+            access->local_start = place.start;
+        }
+        access->offsets[lane] = lane * warp->stack_stride + position;
+        fitting |= LANE_BITS[lane];
     }
     return fitting;
 }

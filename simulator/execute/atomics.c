@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "simulator/execute/definedness.h"
+#include "simulator/execute/warp.h"
 
 uint64_t atomic_add_floats(struct machine *machine, const struct memory_operation *memory,
                            bool is_shared, uint64_t old, uint64_t operand)

@@ -19,7 +19,7 @@ static void peek_text(const struct caller *caller, uint64_t address, char text[M
 static void check_printed(const struct caller *caller, uint64_t address, unsigned bytes)
 {
     struct warp *warp = caller->warp;
-    uint64_t offset = address - (LOCAL_BASE + STACK_START);
+    uint64_t offset = position_on_stack(warp, address);
     if (!warp->machine->is_program || offset > warp->stack_stride ||
         bytes > warp->stack_stride - offset)
         return;

@@ -52,7 +52,7 @@ struct span {
 static struct span span_at(const struct caller *caller, uint64_t address)
 {
     struct warp *warp = caller->warp;
-    uint64_t offset = address - (LOCAL_BASE + STACK_START), stride = warp->stack_stride;
+    uint64_t offset = position_on_stack(warp, address), stride = warp->stack_stride;
     if (offset < stride)
         return (struct span){&warp->stack, caller->lane * stride + offset, stride - offset};
     struct region *region = warp_find_region(warp, address);

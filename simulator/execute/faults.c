@@ -89,23 +89,9 @@ void report_fault(struct warp *warp, const struct access *access, uint64_t addre
 
 void report_stack_fault(struct warp *warp, const struct access *access, uint32_t address)
 {
-    static const struct label label = {.kind = REGION_LOCAL};
-    struct fault fault = {FAULT_WILD, access->site, access->kind, .address = address};
-    uint64_t nearest = UINT64_MAX;
-    for (const struct frame *frame = warp->running.frame; frame; frame = frame->caller) {
-        for (uint32_t i = 0; i < frame->function->locals.count; i++) {
-            struct frame_slice local = frame->function->locals.items[i];
-            uint32_t start = STACK_START + frame->stack_offset + local.offset;
-            uint64_t gap =
-                smaller(distance(address, start), distance(address, start + local.bytes));
-            if (gap < nearest) {
-                nearest = gap;
-                fault.label = &label;
-                fault.size = local.bytes;
-                fault.offset = (int32_t)(address - start);
-            }
-        }
-    }
+    struct stack_place place = find_on_stack(warp, address);
+    struct fault fault = {FAULT_WILD,  access->site,           access->kind,       address,
+                          place.label, .offset = place.offset, .size = place.bytes};
     if (!fault.label && warp->machine->launch->is_child)
         warp_halt(warp, access->site.instruction, access->site.lanes, HALT_PARENTS_MEMORY, "local");
     conclude(warp, &fault);

@@ -53,6 +53,7 @@ struct frame *warp_push_frame(struct warp *warp, struct function *function, stru
         frame->depth = caller->depth + 1;
         frame->stack_offset = caller->stack_offset + caller->function->stack_bytes;
     }
+    frame_place_windows(frame);
 
     if (frame->stack_offset + function->stack_bytes > warp->stack_stride)
         grow_stack(warp, caller ? warp->stack_stride : 0,
@@ -131,6 +132,8 @@ static void call_function(struct warp *warp, const struct instruction *instructi
         warp_halt(warp, instruction, lanes, HALT_STACK, NULL);
 
     struct frame *frame = warp_push_frame(warp, callee, caller, lanes);
+    if (!frame_has_windows(frame))
+        warp_halt(warp, instruction, lanes, HALT_STACK, NULL);
     frame->call = instruction;
     frame->caller_line = running_site(warp, instruction).line;
     pass_values(warp, (struct frame_part){frame, callee->parameters},

@@ -88,6 +88,12 @@ void site_print_frames(const struct site *site, FILE *out,
                  smaller(warp->stack_stride, MAX_SHOWN_STACK_BYTES));
     for (const struct frame *frame = frame_of(site); frame && shown++ < MAX_SHOWN_FRAMES;
          frame = frame->caller) {
+        for (uint32_t i = 0; i < frame->function->variables.count; i++) {
+            struct frame_slice slice = frame->function->variables.items[i].slice;
+            print_memory(out, LOCAL_BASE + frame_variable_address(frame, i), &warp->stack,
+                         stack_position(warp, frame, lane, slice.offset),
+                         smaller(slice.bytes, MAX_SHOWN_STACK_BYTES));
+        }
         fprintf(out, "frame %x %s\n", number_module(context, frame->function->module),
                 frame->function->syntax->name);
         print_frame(out, warp, frame, lane);

@@ -4,7 +4,7 @@
 // of its own.
 #include <string.h>
 
-#include "simulator/execute/definedness.h"
+#include "simulator/execute/warp.h"
 #include "simulator/memory/host_writes.h"
 
 SPECIALISED uint64_t read_bytes(const uint8_t *from, unsigned bytes)

@@ -80,6 +80,8 @@ static uint64_t uniform_special(struct warp *warp, const struct instruction *ins
         return launch->dynamic_shared_bytes;
     case SPECIAL_TOTAL_SHARED_BYTES:
         return launch->dynamic_shared_bytes + launch->kernel->static_shared_bytes;
+    case SPECIAL_VARIABLE_ADDRESS:
+        return LOCAL_BASE + frame_variable_address(warp->running.frame, detail);
     default:
         return LOCAL_BASE + STACK_START + warp->running.frame->stack_offset + detail;
     }

@@ -1,6 +1,6 @@
 // Follows undefined bits through computations. To copy garbage, or compute with it, is harmless; it
 // is reported when it decides an address, or a branch that is more than a choice (choices.c).
-#include "simulator/execute/definedness.h"
+#include "simulator/execute/warp.h"
 
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin)
 {

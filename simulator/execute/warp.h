@@ -18,6 +18,8 @@ struct frame {
     uint32_t lanes;          // that have yet to return
     uint32_t depth;
     uint32_t stack_offset;
+    uint32_t window_bits; // see stack.c
+    uint64_t windows;
 };
 
 enum group_state {
@@ -148,6 +150,20 @@ void frame_release_lanes(struct machine *machine, struct frame *frame, uint32_t 
 void execute_call(struct warp *warp, const struct instruction *instruction);
 void execute_return(struct warp *warp);
 
+// stack.c
+// The variable that a local address was meant for. It has no label if there is none.
+struct stack_place {
+    const struct label *label;
+    uint32_t start, bytes; // in a lane's stack
+    int64_t offset;        // of the address, which may lie outside
+};
+struct stack_place find_on_stack(const struct warp *warp, uint32_t address);
+// Where a generic address lies in a lane's stack; UINT64_MAX if it is in no local variable.
+uint64_t position_on_stack(const struct warp *warp, uint64_t address);
+void frame_place_windows(struct frame *frame);
+bool frame_has_windows(const struct frame *frame); // false if the addresses have run out
+uint32_t frame_variable_address(const struct frame *frame, uint32_t index);
+
 // builtins.c
 void execute_builtin(struct warp *warp, const struct instruction *instruction, const char *name,
                      uint32_t lanes);
@@ -171,6 +187,7 @@ uint64_t atomic_combine(const struct memory_operation *memory, uint64_t old, uin
                         uint64_t replacement);
 uint64_t atomic_add_floats(struct machine *machine, const struct memory_operation *memory,
                            bool is_shared, uint64_t old, uint64_t operand);
+uint64_t access_undefined_bits(const struct access *access, uint32_t offset, unsigned bytes);
 // Where the undefined bits that an access reads at `offset` come from: from before, or from here.
 struct origin access_origin(const struct access *access, uint32_t offset, uint64_t undefined_bits);
 
@@ -204,7 +221,8 @@ void compute_with_undefined(struct warp *warp, const struct instruction *instruc
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin);
 void value_unset(struct value *value, enum width width,
                  struct origin origin); // poison, in all lanes
-void store_undefined(struct warp *warp, const struct access *access, const struct value *value);
+void report_undefined_store(struct warp *warp, const struct access *access, unsigned lane,
+                            struct origin origin);
 void report_undefined_use(struct warp *warp, const struct instruction *instruction, enum use use,
                           const struct value *value);
 

@@ -106,6 +106,17 @@ static void parse_alias(struct parser *parser, struct ptx_module *module)
     ARRAY_PUSH(module->aliases, alias);
 }
 
+static void parse_section(struct parser *parser, struct ptx_module *module)
+{
+    struct ptx_text *kept = token_is(parser, ".debug_abbrev") ? &module->debug_abbreviations
+                            : token_is(parser, ".debug_info") ? &module->debug_information
+                                                              : NULL;
+    next_token(parser);
+    const char *start = parser->rest, *end = skip_braces(parser);
+    if (kept)
+        *kept = (struct ptx_text){start, end};
+}
+
 static enum linkage parse_linkage(struct parser *parser)
 {
     if (take_if(parser, ".extern"))
@@ -138,8 +149,7 @@ bool ptx_parse_module(struct ptx_module *module, const char *text, size_t length
         } else if (take_if(&parser, ".alias")) {
             parse_alias(&parser, module);
         } else if (take_if(&parser, ".section")) {
-            next_token(&parser);
-            skip_braces(&parser);
+            parse_section(&parser, module);
         } else if (take_if(&parser, ".pragma")) {
             skip_statement(&parser);
         } else {

@@ -115,12 +115,17 @@ struct ptx_alias {
     const char *name, *target; // functions
 };
 
+struct ptx_text {
+    const char *start, *end;
+};
+
 struct ptx_module {
     uint32_t architecture; // 75 for sm_75
     ARRAY(struct ptx_function) functions;
     ARRAY(struct ptx_variable) variables;
     ARRAY(struct ptx_alias) aliases;
     ARRAY(struct ptx_file) files;
+    struct ptx_text debug_abbreviations, debug_information; // sections, between their braces
     struct arena arena;
     char error[160];
 };

@@ -5,6 +5,7 @@
 //
 //   unset_variable   a variable may be read before it is written
 //   shared_scalar    a __shared__ variable is a single number
+//   local_array      a local array is indexed, or a pointer to it is made
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,7 +33,7 @@ static bool uses_shared_scalar(const struct program *program, const struct funct
 
 static void survey(const struct program *program)
 {
-    bool has_unset_variable = false, has_shared_scalar = false;
+    bool has_unset_variable = false, has_shared_scalar = false, has_local_array = false;
     for (uint32_t i = 0; i < program->functions.count; i++) {
         struct function *function = program->functions.items[i];
         if (!has_own_lines(function))
@@ -40,11 +41,15 @@ static void survey(const struct program *program)
         decode_function(function);
         has_unset_variable = has_unset_variable || may_use_unset_variable(function);
         has_shared_scalar |= uses_shared_scalar(program, function);
+        for (uint32_t v = 0; v < function->variables.count; v++)
+            has_local_array |= function->variables.items[v].has_array;
     }
     if (has_unset_variable)
         puts("unset_variable");
     if (has_shared_scalar)
         puts("shared_scalar");
+    if (has_local_array)
+        puts("local_array");
 }
 
 int main(int argc, char **argv)

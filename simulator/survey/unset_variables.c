@@ -186,6 +186,12 @@ static void follow(struct analysis *analysis, const struct instruction *instruct
         if (instruction->special.which == SPECIAL_STACK_ADDRESS)
             result = (struct content){CONTENT_ADDRESS, .is_base = true,
                                       .offset = instruction->special.detail};
+        if (instruction->special.which == SPECIAL_VARIABLE_ADDRESS) {
+            result.kind = CONTENT_ADDRESS;
+            result.offset =
+                analysis->function->variables.items[instruction->special.detail].slice.offset;
+            analysis->starts_variable[result.offset] = true;
+        }
         break;
     default:
         for (unsigned i = 0; i < instruction->source_count; i++)
