@@ -125,14 +125,16 @@ static bool see_releases(struct race_checker *checker, const struct access *acce
     return is_lock;
 }
 
-// A compare-and-swap that fails is only a read.
+// A compare-and-swap that fails is only a read, and so is an addition of nothing.
 static uint32_t writing_lanes(const struct access *access)
 {
     uint32_t lanes = access->site.lanes;
-    if (access->kind != ACCESS_ATOMIC ||
-        access->site.instruction->memory.atomic != ATOMIC_COMPARE_AND_SWAP)
-        return lanes;
-    FOR_EACH_LANE(lane, access->site.lanes)
+    enum atomic_operation atomic = access->site.instruction->memory.atomic;
+    if (access->kind != ACCESS_ATOMIC)
+        return access->kind == ACCESS_WRITE ? lanes : 0;
+    if (atomic == ATOMIC_ADD && is_waiting_atomic(access) && lane_count(lanes) == 1)
+        return 0;
+    FOR_EACH_LANE(lane, atomic == ATOMIC_COMPARE_AND_SWAP ? access->site.lanes : 0)
     if (value_in_memory(access, lane) != operand_of(access, 0, lane))
         lanes &= ~(1U << lane);
     return lanes;
@@ -180,12 +182,12 @@ void note_strong_access(struct race_checker *checker, const struct access *acces
 {
     const struct memory_operation *memory = &access->site.instruction->memory;
     uint64_t address = access->region->address + access->offsets[first_lane(access->site.lanes)];
-    uint32_t writers = access->kind == ACCESS_READ ? 0 : writing_lanes(access);
-    bool is_lock = false;
-    if (access->kind != ACCESS_WRITE && !memory->result_is_unused && checker->graph.is_in_use)
-        is_lock = see_releases(checker, access);
+    uint32_t writers = writing_lanes(access);
     if (writers && (checker->graph.is_in_use || memory->order >= ORDER_RELEASE))
         leave_releases(checker, access, writers, own);
+    // After that, since one lane may see what another releases by the same instruction.
+    bool is_lock = access->kind != ACCESS_WRITE && !memory->result_is_unused &&
+                   checker->graph.is_in_use && see_releases(checker, access);
     if (writers && (access->pattern == PATTERN_UNIFORM || lane_count(writers) == 1))
         remember_signal(checker, address, writers, own);
     if (observations_note(checker, access, own)) {

@@ -557,6 +557,32 @@ HARMLESS(counter_needs_no_fence_for_itself)
     resetWithoutFences<<<30, 64>>>(zeros<unsigned>(1));
 }
 
+// Of two siblings, the second to arrive goes on to their parent.
+__global__ void sumUpTree(int *sums, int *arrived, Fence release)
+{
+    int node = gridDim.x * blockDim.x + blockIdx.x * blockDim.x + threadIdx.x;
+    for (int sum = 1;; sum = sums[2 * node] + sums[2 * node + 1]) { // <- fault
+        sums[node] = sum; // <- fault
+        node /= 2;
+        fence(release);
+        if (node == 0 || atomicAdd(arrived + node, 1) == 0)
+            return;
+        __threadfence();
+    }
+}
+
+HARMLESS(lanes_hand_over_in_one_instruction)
+{
+    int *sums = zeros(256);
+    sumUpTree<<<4, 32>>>(sums, zeros(128), DEVICE_FENCE);
+    REQUIRE(fetch(sums + 1) == 128);
+}
+
+MISTAKE(tree_without_release, RACE, "race on")
+{
+    sumUpTree<<<4, 32>>>(zeros(256), zeros(128), NO_FENCE);
+}
+
 template <cuda::thread_scope SCOPE, cuda::memory_order STORE, cuda::memory_order LOAD>
 __global__ void handOverByAtomicRef(int *data, int *flag, int *out)
 {
