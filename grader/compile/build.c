@@ -58,10 +58,13 @@ static bool has_own_utils(const struct source *source)
 
 static char *compile_flags(const struct build_request *request, const char *step)
 {
+    // A host variable that is never set would often happen to be 0, and pass.
+    const char *fill =
+        request->toolkit->host_can_fill_locals ? " -ftrivial-auto-var-init=pattern" : "";
     // A host line must be the line that the student wrote. On a GPU, host code is also timed.
     g_autofree char *host =
         request->device ? g_strdup("-O1,-fno-optimize-sibling-calls")
-                        : g_strconcat("-O0", host_checks_flags(request->toolkit, NULL), NULL);
+                        : g_strconcat("-O0", fill, host_checks_flags(request->toolkit, NULL), NULL);
     g_strdelimit(host, " ", ',');
     // These headers are what a file needs because of our toolkit or target, and cannot know of.
     return g_strdup_printf("%s -gencode %s %s -g -Xfatbin -compress=false -Xcompiler %s "

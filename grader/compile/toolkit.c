@@ -3,6 +3,7 @@
 #include "grader/compile/toolkit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
@@ -36,6 +37,8 @@ static bool read_steps(struct toolkit *toolkit, const char *steps)
     toolkit->version = g_strjoin(".", major, minor, build, NULL);
     toolkit->major = (unsigned)strtoul(major, NULL, 10);
     toolkit->host_is_gcc = host && g_str_has_prefix(host, "gnu");
+    toolkit->host_can_fill_locals =
+        toolkit->host_is_gcc && strtoul(strchr(host, '=') + 1, NULL, 10) >= 120000;
 
     g_autoptr(GString) identity = g_string_new(NULL);
     g_string_printf(identity, "%s\n%s\n%s", programs, toolkit->version, host ? host : "");

@@ -10,6 +10,7 @@ struct toolkit {
     char *version;  // "13.0.88"
     unsigned major; // 13
     bool host_is_gcc;
+    bool host_can_fill_locals; // with -ftrivial-auto-var-init, which came with GCC 12
     char *identity; // a digest of all about it that decides what it compiles a file to
 };
 
