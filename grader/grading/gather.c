@@ -3,6 +3,32 @@
 
 #include "grader/grading/conclude.h"
 
+// A mistake that truly explains the output of one case explains most of the others that are wrong.
+static bool fits_by_chance(const struct result *result, const struct finding *named)
+{
+    enum { MOST_BY_CHANCE = 2, UNEXPLAINED_FOR_EACH = 3 };
+    unsigned fitting = 0, unexplained = 0;
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        const struct case_result *one = result->cases->pdata[i];
+        const struct finding *mismatch = finding_list_error(one->findings, FINDING_MISMATCH);
+        if (mismatch && one->backend == named->backend) {
+            fitting += finding_has_same_cause(mismatch, named);
+            unexplained += !mismatch->pattern;
+        }
+    }
+    return fitting <= MOST_BY_CHANCE && unexplained > UNEXPLAINED_FOR_EACH * fitting;
+}
+
+static void drop_chance_patterns(const struct result *result)
+{
+    GPtrArray *merged = result->diagnosis.findings;
+    for (unsigned i = merged->len; i-- > 0;) {
+        const struct finding *finding = merged->pdata[i];
+        if (finding->pattern && !finding->is_symptom && fits_by_chance(result, finding))
+            g_ptr_array_remove_index(merged, i);
+    }
+}
+
 // Beside a mismatch that says more, one adds nothing, unless it prints `tiny` in full.
 static void drop_vague_mismatches(GPtrArray *merged)
 {
@@ -37,6 +63,7 @@ void result_merge_findings(struct result *result)
         const struct case_result *one = result->cases->pdata[i];
         diagnosis_merge_run(diagnosis, one->findings, one->ran_away);
     }
+    drop_chance_patterns(result);
     drop_vague_mismatches(diagnosis->findings);
     diagnosis_rank(diagnosis);
     for (unsigned i = 0; i < diagnosis->findings->len && !result->is_partial; i++) {

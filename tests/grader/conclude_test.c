@@ -105,6 +105,30 @@ TEST(root_causes_come_first_and_once)
     expect(result, VERDICT_FAIL, 70, "abcdef");
 }
 
+TEST(a_stray_index_comes_before_its_collisions)
+{
+    static struct source_file file = {.line_count = 9};
+    for (unsigned line = 1; line <= 2; line++) {
+        struct result *result = passing_result(false);
+        finding_locate(add(result, SMALL, FINDING_OUT_OF_BOUNDS, "a"), &file, line, NULL);
+        struct finding *race = add(result, LARGE, FINDING_RACE, "b");
+        finding_locate(race, &file, 1, NULL);
+        race->indices_collide = true;
+        expect(result, VERDICT_FAIL, 80, line == 1 ? "ab" : "ba");
+    }
+}
+
+TEST(a_pattern_that_other_cases_contradict_is_dropped)
+{
+    for (int last = LARGE; last <= SCALE; last += SCALE - LARGE) {
+        struct result *result = passing_result(true);
+        add(result, ON_GPU + SMALL, FINDING_MISMATCH, "named")->pattern = "named";
+        for (int i = MIDDLE; i <= last; i++)
+            add(result, ON_GPU + i, FINDING_MISMATCH, "bare");
+        expect(result, VERDICT_FAIL, 100, last == SCALE ? "bare" : "named");
+    }
+}
+
 TEST(a_gpu_can_fail_the_verdict_but_not_the_score)
 {
     struct result *result = passing_result(true);
@@ -137,6 +161,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiers_go_by_output_and_safety_by_findings),
         cmocka_unit_test(root_causes_come_first_and_once),
+        cmocka_unit_test(a_stray_index_comes_before_its_collisions),
+        cmocka_unit_test(a_pattern_that_other_cases_contradict_is_dropped),
         cmocka_unit_test(a_gpu_can_fail_the_verdict_but_not_the_score),
         cmocka_unit_test(a_gpu_does_not_repeat_the_simulator),
         cmocka_unit_test(unsupported_is_an_error_unless_a_gpu_graded),
