@@ -112,8 +112,8 @@ static struct origin find_origin(const struct transfer *transfer, uint64_t first
     return (struct origin){0};
 }
 
-static void report_unwritten(const struct transfer *transfer, uint64_t first,
-                             enum severity severity)
+static void report_unwritten(const struct reporter *reporter, const struct transfer *transfer,
+                             uint64_t first, enum severity severity)
 {
     struct finding_record finding = new_finding(FINDING_UNINITIALIZED_READ);
     finding.severity = severity;
@@ -130,6 +130,9 @@ static void report_unwritten(const struct transfer *transfer, uint64_t first,
                    "To be sure, cudaMemset the buffer first."
                  : "that does no harm if the host never looks at them. If it does, see that the "
                    "kernel covers every element, and that each size is in bytes.");
+    // To copy a pitched buffer whole is to know of its padding.
+    if (transfer->bytes < transfer->from->size)
+        name_cause_of_garbage(reporter, &finding, transfer->from->label);
     send_finding(&finding);
 }
 
@@ -177,7 +180,7 @@ static void on_transfer(void *state, const void *event)
     if (!is_new_origin(checker, origin, severity))
         return;
     if (is_unwritten)
-        report_unwritten(transfer, first, severity);
+        report_unwritten(checker->reporter, transfer, first, severity);
     else
         report_undefined(checker, origin,
                          severity == SEVERITY_ERROR
