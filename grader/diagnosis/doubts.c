@@ -61,3 +61,33 @@ void doubts_add_unset_variables(GPtrArray *findings, const GPtrArray *second, bo
             finding_list_add_shared(findings, cause);
     }
 }
+
+bool doubts_may_hide_overrun(const struct finding *first_error)
+{
+    switch (first_error ? first_error->kind : FINDING_MISMATCH) {
+    case FINDING_OUT_OF_BOUNDS:
+        return first_error->is_about_local;
+    case FINDING_UNINITIALIZED_READ:
+        return !first_error->buffer;
+    case FINDING_TIMEOUT:
+    case FINDING_CRASH:
+    case FINDING_MISMATCH:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void doubts_add_overruns(GPtrArray *findings, const GPtrArray *second)
+{
+    g_autoptr(GPtrArray) faults = errors_of_kind(second, FINDING_OUT_OF_BOUNDS);
+    for (unsigned f = faults->len; f-- > 0;) {
+        struct finding *fault = faults->pdata[f];
+        if (!fault->is_about_local)
+            continue;
+        for (unsigned i = findings->len; i-- > 0;)
+            if (finding_has_same_cause(findings->pdata[i], fault))
+                g_ptr_array_remove_index(findings, i);
+        g_ptr_array_insert(findings, 0, g_atomic_rc_box_acquire(fault));
+    }
+}

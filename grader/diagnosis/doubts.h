@@ -23,3 +23,10 @@ void doubts_settle(GPtrArray *findings, const struct finding *doubted, const GPt
 // Adds the uses of unset variables that a DEBUGGABLE build found. There, garbage from a buffer may
 // decide a branch that decides nothing, so that counts only if the output is known to be wrong.
 void doubts_add_unset_variables(GPtrArray *findings, const GPtrArray *second, bool output_is_wrong);
+
+// Whether a local array's overrun could be behind the first error, which may be NULL. The optimiser
+// pads such arrays, or keeps them in registers, and only a DEBUGGABLE build has their names.
+bool doubts_may_hide_overrun(const struct finding *first_error);
+
+// Adds the overruns of local arrays that a DEBUGGABLE build found, each in place of its like.
+void doubts_add_overruns(GPtrArray *findings, const GPtrArray *second);

@@ -159,6 +159,7 @@ struct finding *finding_from_record(struct executable *executable,
     finding->hint = *record->hint ? fill_marks(&marks, record->hint) : NULL;
     g_free(finding->cause);
     finding->is_telling = record->is_telling;
+    finding->is_about_local = record->is_about_local;
     finding->probe = record->probe;
     finding->element_offset = record->element_offset;
     finding->element_bytes = record->element_bytes;

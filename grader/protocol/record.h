@@ -76,6 +76,7 @@ struct finding_record {
     bool is_telling;   // it shows the cause better than the same finding without this does
     bool is_effect;    // a bad value that was reported earlier could be behind it
     bool unless_returned; // it is void if the branch at places[1] leads to a `return`
+    bool is_about_local;  // a local array of a kernel, of which a -G build knows more
     uint32_t cause_places;
     uint32_t place_count;
     struct place places[MAX_PLACES];

@@ -38,7 +38,8 @@ static bool check_finding(struct finding_record *checked, const char *body, size
         (unsigned)finding.severity > SEVERITY_ERROR_IF_WRONG || finding.place_count > MAX_PLACES ||
         !is_bool(&finding.ends_case) || !is_bool(&finding.needs_review) ||
         !is_bool(&finding.is_telling) || !is_bool(&finding.is_effect) ||
-        !is_bool(&finding.unless_returned) || !is_bool(&finding.is_in_host_loop))
+        !is_bool(&finding.is_about_local) || !is_bool(&finding.unless_returned) ||
+        !is_bool(&finding.is_in_host_loop))
         return false;
     for (unsigned i = 0; i < finding.place_count; i++) {
         if (!check_place(&finding.places[i]))

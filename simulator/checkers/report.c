@@ -71,6 +71,7 @@ static struct words describe(struct finding_record *finding, const struct label 
                                                                      "shared ",
                                                                  [REGION_CONSTANT] = "constant "};
     const char *prefix = prefixes[label->kind] ? prefixes[label->kind] : "";
+    finding->is_about_local = label->kind == REGION_LOCAL;
     if (label->is_argument) {
         SET_TEXT(finding->buffer, "argument %u", label->argument);
         return words("`{argument:%u}%s`", label->argument, index);
