@@ -234,6 +234,8 @@ struct check_result *check_program(const struct lab *lab, const struct check_opt
         if (is_done)
             note_build(&checking);
         is_done = is_done && (!checking.executable.can_run || run(&checking, error));
+        if (is_done)
+            checking_add_shapes(&checking);
         side_job_free(checking.survey_ahead);
         checking_merge(&checking);
         execution_clear(&checking.first);

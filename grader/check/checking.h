@@ -29,3 +29,5 @@ void checking_merge(const struct checking *checking);
 // job has run, which is NULL where that would not help.
 struct side_job *checking_prepare_review(const struct checking *checking);
 bool checking_review(struct checking *checking, GError **error);
+// See diagnosis/shapes.h. This needs no second run.
+void checking_add_shapes(struct checking *checking);

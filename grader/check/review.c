@@ -5,6 +5,7 @@
 #include "grader/check/checking.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/diagnosis/sanitizer.h"
+#include "grader/diagnosis/shapes.h"
 #include "grader/diagnosis/values.h"
 
 enum {
@@ -137,6 +138,20 @@ static void add_values(struct checking *checking)
                     &second, NULL);
     values_answer(&questions, checking->result->diagnosis.source, &second.records);
     execution_clear(&second);
+}
+
+void checking_add_shapes(struct checking *checking)
+{
+    checking_merge(checking);
+    if (checking->device || checking->result->was_interrupted ||
+        !shapes_are_wanted(&checking->result->diagnosis))
+        return;
+    g_autoptr(GPtrArray) ptx = g_ptr_array_new_with_free_func(g_free);
+    struct program_request request = checking_request(checking, DEBUGGABLE, true);
+    side_job_wait(checking->survey_ahead);
+    if (survey_program(&(struct survey){.ptx = ptx}, &request, &checking->executable.supervision,
+                       NULL))
+        shapes_add(&checking->result->diagnosis, ptx);
 }
 
 static void review_with_sanitizer(struct checking *checking)

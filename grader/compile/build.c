@@ -270,11 +270,10 @@ bool survey_submission(struct survey *survey, const struct build_request *reques
                                        .optimisation = DEBUGGABLE};
     struct worker_builder builder;
     struct build build;
-    bool is_done = builder_start(&builder, &build, &debuggable, supervision, error) &&
-                   compile(&builder, "-ptx", error) &&
-                   (build.state != BUILD_READY || builder_survey(&builder.steps, OBJECT, error));
-    if (is_done && build.state == BUILD_READY)
-        survey_add(survey, build.log);
+    bool is_done =
+        builder_start(&builder, &build, &debuggable, supervision, error) &&
+        compile(&builder, "-ptx", error) &&
+        (build.state != BUILD_READY || builder_survey(&builder.steps, OBJECT, survey, error));
     builder_finish(&builder);
     build_clear(&build);
     return is_done;

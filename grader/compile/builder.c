@@ -165,18 +165,21 @@ bool symbols_leave_traces(char **symbols)
                  "^_ZN\\w*10filesystem\\w*?\\d(remove|rename|resize|copy|create|permissions)");
 }
 
-bool builder_survey(struct builder *builder, const char *ptx, GError **error)
+bool builder_survey(struct builder *builder, const char *ptx, struct survey *survey, GError **error)
 {
     g_autofree char *program = path_of_library("survey_ptx");
     g_auto(GStrv) roots = foreign_roots_new(builder->toolkit->folder);
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     g_strv_builder_add_many(list, program, ptx, NULL);
     g_strv_builder_addv(list, (const char **)roots);
-    return builder_run_list(builder, list, error);
-}
-
-void survey_add(struct survey *survey, const char *log)
-{
+    if (!builder_run_list(builder, list, error))
+        return false;
+    const char *log = builder->build->log;
     survey->has_unset_variable |= strstr(log, "unset_variable") != NULL;
     survey->has_shared_scalar |= strstr(log, "shared_scalar") != NULL;
+    g_autofree char *path = g_canonicalize_filename(ptx, builder->build->folder);
+    char *text;
+    if (survey->ptx && g_file_get_contents(path, &text, NULL, NULL))
+        g_ptr_array_add(survey->ptx, text);
+    return true;
 }

@@ -37,6 +37,7 @@ void build_clear(struct build *build);
 struct survey {
     bool has_unset_variable; // on some path, it may be read before it is written
     bool has_shared_scalar;  // if it is only ever set to one value, it is taken to start with that
+    GPtrArray *ptx;          // if the caller provides it: gains the text of each file
 };
 
 struct builder {
@@ -85,6 +86,6 @@ bool symbols_read_input(char **symbols);
 // Whether it can change anything outside itself that worker/overlay.c does not catch.
 bool symbols_leave_traces(char **symbols);
 
-// Leaves what survey_ptx says of a PTX file in the log, for survey_add().
-bool builder_survey(struct builder *builder, const char *ptx, GError **error);
-void survey_add(struct survey *survey, const char *log);
+// Adds what a PTX file shows to a survey.
+bool builder_survey(struct builder *builder, const char *ptx, struct survey *survey,
+                    GError **error);

@@ -335,11 +335,9 @@ bool survey_program(struct survey *survey, const struct program_request *request
     for (unsigned i = 0; units && i < units->len; i++) {
         struct unit *unit = units->pdata[i];
         struct builder builder = {&unit->build, request->toolkit, .supervision = supervision};
-        if (unit->build.state != BUILD_READY)
-            continue;
-        if (!builder_survey(&builder, unit->output, error))
+        if (unit->build.state == BUILD_READY &&
+            !builder_survey(&builder, unit->output, survey, error))
             return false;
-        survey_add(survey, unit->build.log);
     }
     return units != NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "grader/diagnosis/doubts.h"
 #include "grader/diagnosis/sanitizer.h"
+#include "grader/diagnosis/shapes.h"
 #include "grader/diagnosis/values.h"
 #include "grader/grading/conclude.h"
 #include "grader/grading/judge.h"
@@ -116,10 +117,9 @@ static bool review_variables(struct review *review, GError **error)
 }
 
 // The findings stand without their values, so what goes wrong here is no error.
-static bool add_values(struct review *review, GError **error)
+static void add_values(const struct submission *optimised, struct result *result)
 {
-    (void)error;
-    struct result *result = review->result;
+    struct review review = {optimised, result, .optimisation = DEBUGGABLE};
     result_merge_findings(result);
     for (unsigned i = 0; i < MAX_CASES_FOR_VALUES; i++) {
         struct questions questions = values_ask(&result->diagnosis);
@@ -128,15 +128,24 @@ static bool add_values(struct review *review, GError **error)
         struct run_request request = {result_case_of(result, questions.findings[0])->test_case,
                                       .budget_factor = UNOPTIMISED_BUDGET_FACTOR,
                                       .probes = questions.probes, .probe_count = questions.count};
-        if (!prepare_rerun(review, request.test_case, NULL) ||
-            !review->unoptimised->executable.can_run)
+        if (!prepare_rerun(&review, request.test_case, NULL) ||
+            !review.unoptimised->executable.can_run)
             break;
-        struct case_result *second = rerun(review->unoptimised, request, NULL);
+        struct case_result *second = rerun(review.unoptimised, request, NULL);
         if (second)
             values_answer(&questions, result->diagnosis.source, &second->records);
         case_result_free(second);
     }
-    return true;
+    submission_free(review.unoptimised);
+}
+
+static void add_shapes(const struct submission *submission, struct result *result)
+{
+    result_merge_findings(result);
+    g_autoptr(GPtrArray) ptx = g_ptr_array_new_with_free_func(g_free);
+    if (shapes_are_wanted(&result->diagnosis) &&
+        submission_survey(submission, &(struct survey){.ptx = ptx}, NULL))
+        shapes_add(&result->diagnosis, ptx);
 }
 
 static bool run_review(bool (*step)(struct review *review, GError **error), struct review review,
@@ -153,9 +162,12 @@ bool review_unoptimised(const struct submission *optimised, struct result *resul
 {
     struct review doubts = {optimised, result, .optimisation = UNOPTIMISED},
                   variables = {optimised, result, .optimisation = DEBUGGABLE};
-    return run_review(review_doubted, doubts, error) &&
-           run_review(review_variables, variables, error) &&
-           run_review(add_values, variables, error);
+    if (!run_review(review_doubted, doubts, error) ||
+        !run_review(review_variables, variables, error))
+        return false;
+    add_values(optimised, result);
+    add_shapes(optimised, result);
+    return true;
 }
 
 void review_with_sanitizer(struct submission *submission, struct result *result)

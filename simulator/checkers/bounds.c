@@ -9,11 +9,6 @@ enum { FAR_BYTES = 16 * 1024 };
 static const char *const NOUNS[] = {
     [ACCESS_READ] = "read of", [ACCESS_WRITE] = "write to", [ACCESS_ATOMIC] = "atomic on"};
 
-static int64_t index_of(int64_t offset, uint32_t element_bytes)
-{
-    return (offset < 0 ? offset - element_bytes + 1 : offset) / element_bytes;
-}
-
 static uint32_t access_bytes(const struct fault *fault)
 {
     const struct memory_operation *memory = &fault->site.instruction->memory;
@@ -35,7 +30,7 @@ static const char *bounds_hint(const struct fault *fault, int64_t index, uint32_
         return "this array's size is fixed when it is compiled: compare it with the largest index "
                "that any case needs.";
     if (fault->size % unit == 0 &&
-        is_spare_thread(&fault->site, (uint64_t)index_of(fault->offset, access_bytes(fault)),
+        is_spare_thread(&fault->site, (uint64_t)fault->offset / access_bytes(fault),
                         fault->size / access_bytes(fault)))
         return "the last block usually has more threads than there are elements left, and this is "
                "one of them: check the index against the size first. If you do, see that the check "
@@ -56,14 +51,12 @@ static void word_bounds(struct finding_record *finding, const struct fault *faul
     uint32_t unit = element_size(fault->label, fault->site.instruction);
     uint64_t count = fault->size / unit;
     // A wide access may start inside, and still reach past the end.
-    int64_t index = index_of(fault->offset, unit);
-    if (index >= 0 && (uint64_t)index < count)
-        index = (int64_t)count;
+    int64_t offset = fault_probe(fault).offset, index = offset < 0 ? -1 : offset / unit;
 
     if (fault->label->kind == REGION_DYNAMIC_SHARED)
         finding_add_place(finding, launch->place, "the launch gives it %" PRIu64 " byte%s",
                           fault->size, plural(fault->size));
-    struct words element = element_words(finding, fault->label, index);
+    struct words element = element_at_words(finding, fault->label, offset, unit);
     if (fault->label->allocated_at)
         SET_TEXT(finding->places[finding->place_count - 1].note, "it gets %" PRIu64 " byte%s here",
                  fault->size, plural(fault->size));
@@ -91,9 +84,9 @@ static void word_freed(struct finding_record *finding, const struct fault *fault
 {
     if (fault->freed_at)
         finding_add_place(finding, fault->freed_at, "it was freed here");
-    int64_t index = index_of(fault->offset, element_size(fault->label, fault->site.instruction));
+    uint32_t unit = element_size(fault->label, fault->site.instruction);
     SET_TEXT(finding->message, "%s %s after it was freed, in kernel %s", NOUNS[fault->access],
-             element_words(finding, fault->label, index).text,
+             element_at_words(finding, fault->label, fault->offset, unit).text,
              fault->site.warp->block->launch->name);
     SET_TEXT(finding->hint, "%s",
              fault->label->is_argument
@@ -162,6 +155,8 @@ static void on_fault(void *checker, const void *event)
         SET_TEXT(finding.hint, "a wrong index can come from a race: mend that first.");
     if (reporter->has_refused_allocation && fault->kind == FAULT_NULL)
         SET_TEXT(finding.hint, "%s", REFUSED_ALLOCATION_HINT);
+    if (fault->kind == FAULT_BOUNDS || fault->kind == FAULT_ALIGNMENT || fault->kind == FAULT_WILD)
+        finding.probe = fault_probe(fault);
     reporter->has_bad_value = true;
     send_finding(&finding);
 }
@@ -181,10 +176,10 @@ static void on_host_fault(void *checker, const void *event)
     finding_add_place(&finding, fault->place, "the CPU uses it here");
     if (!is_device && region->freed_at)
         finding_add_place(&finding, region->freed_at, "it was freed here");
-    struct words what = region->label->element_bytes
-                            ? element_words(&finding, region->label,
-                                            index_of(fault->offset, region->label->element_bytes))
-                            : buffer_words(&finding, region->label);
+    struct words what =
+        region->label->element_bytes
+            ? element_at_words(&finding, region->label, fault->offset, region->label->element_bytes)
+            : buffer_words(&finding, region->label);
     SET_TEXT(finding.message, "host code uses %s, which %s", what.text,
              is_device ? "is in device memory" : "has been freed");
     SET_TEXT(finding.hint, "%s",

@@ -106,6 +106,9 @@ struct words element_words(struct finding_record *finding, const struct label *l
 // give the element as it is declared: `tile[2][5]`.
 struct words element_at_words(struct finding_record *finding, const struct label *label,
                               int64_t offset, uint32_t element_bytes);
+// The same for the element that an undefined value was read from.
+struct words origin_words(const struct reporter *reporter, struct finding_record *finding,
+                          struct origin origin);
 
 // These replace a finding's hint where a count of elements for bytes, or an ignored pitch, shows.
 void name_cause_of_garbage(const struct reporter *reporter, struct finding_record *finding,

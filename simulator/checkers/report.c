@@ -120,6 +120,36 @@ struct words element_at_words(struct finding_record *finding, const struct label
                          (offset < 0 ? offset - element_bytes + 1 : offset) / element_bytes);
 }
 
+// What the index of an origin counts, or 0 if the reads in its line differ in that.
+static uint32_t origin_element_bytes(const struct program *program, struct origin origin)
+{
+    if (!origin.line || origin.is_copied)
+        return 0;
+    enum space space = origin.label->kind == REGION_SHARED     ? SPACE_SHARED
+                       : origin.label->kind == REGION_CONSTANT ? SPACE_CONSTANT
+                                                               : SPACE_GLOBAL;
+    uint32_t sizes = 0;
+    for (uint32_t f = 0; f < program->functions.count; f++) {
+        const struct function *function = program->functions.items[f];
+        for (uint32_t i = 0; i < function->instruction_count; i++) {
+            const struct instruction *read = &function->code[i];
+            if ((read->operation == OP_LOAD || read->operation == OP_ATOMIC) &&
+                read->line == origin.line &&
+                (read->memory.space == space || read->memory.space == SPACE_GENERIC))
+                sizes |= element_size(origin.label, read);
+        }
+    }
+    return sizes & (sizes - 1) ? 0 : sizes;
+}
+
+struct words origin_words(const struct reporter *reporter, struct finding_record *finding,
+                          struct origin origin)
+{
+    uint32_t bytes = origin.label->symbol ? origin_element_bytes(reporter->program, origin) : 0;
+    return bytes ? element_at_words(finding, origin.label, (int64_t)origin.index * bytes, bytes)
+                 : element_words(finding, origin.label, origin.index);
+}
+
 const char REFUSED_ALLOCATION_HINT[] =
     "an allocation has failed, and left a null pointer: check what it returns, and ask for less.";
 

@@ -44,7 +44,8 @@ void report_undefined(struct undefined_checker *checker, struct origin origin,
         origin.index /= element_size(label, NULL);
 
     if (origin.line || (!use && !origin.is_copied)) {
-        struct place read = place_of_line(checker->reporter, origin.line, checker->latest_launch);
+        struct place read =
+            place_in_any_kernel(checker->reporter, origin.line, checker->latest_launch);
         finding_add_place(&finding, &read, "%s",
                           is_shuffle         ? "the shuffle is here"
                           : origin.is_copied ? "a copy of it is read here"
@@ -61,7 +62,7 @@ void report_undefined(struct undefined_checker *checker, struct origin origin,
         SET_TEXT(finding.message, "a variable that was never given a value %s", consequence);
     else
         SET_TEXT(finding.message, "%s is %s before anything was stored in it, and that value %s",
-                 element_words(&finding, label, origin.index).text,
+                 origin_words(checker->reporter, &finding, origin).text,
                  origin.is_copied ? "copied" : "read", consequence);
     if (label->allocated_at && !finding.places[finding.place_count - 1].note[0])
         SET_TEXT(finding.places[finding.place_count - 1].note, "it is allocated here");
