@@ -12,7 +12,7 @@ enum { MAX_CACHE_BYTES = 512 << 20 };
 enum { DIGEST_BYTES = 64 }; // SHA-256, in hexadecimal
 
 // The number is the version of the format. Entries of other versions only wait to be evicted.
-#define ENTRY_SUFFIX ".object2"
+#define ENTRY_SUFFIX ".object3"
 #define ANY_ENTRY "*.object?"
 
 static char *cache_folder(void)

@@ -40,7 +40,7 @@ set_target_properties(conformance PROPERTIES LINKER_LANGUAGE CXX
 
 set(record_commands "")
 foreach(suite instructions later math programs services children streams capture graphs conditionals
-              textures arrays volumes sampling surfaces references devices memory runtime)
+              textures arrays volumes sampling surfaces references devices memory runtime limits)
   set(recording "${CMAKE_CURRENT_SOURCE_DIR}/expected/${suite}.tsv")
   add_test(NAME conformance.${suite} COMMAND conformance check ${suite} "${recording}")
   set_tests_properties(conformance.${suite} PROPERTIES LABELS quick TIMEOUT 300)

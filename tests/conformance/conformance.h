@@ -38,6 +38,7 @@ void run_instructions(struct ledger *ledger);
 void run_math(struct ledger *ledger);
 void run_later(struct ledger *ledger);
 void run_services(struct ledger *ledger);
+void run_limits(struct ledger *ledger);
 void run_children(struct ledger *ledger);
 void run_programs(struct ledger *ledger);
 void run_textures(struct ledger *ledger);

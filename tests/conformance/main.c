@@ -168,6 +168,7 @@ static bool run_suite(const char *name, struct ledger *ledger)
                   {"math", run_math},
                   {"later", run_later},
                   {"services", run_services},
+                  {"limits", run_limits},
                   {"children", run_children},
                   {"programs", run_programs},
                   {"streams", run_streams},
