@@ -39,7 +39,7 @@ function(add_scenarios name source)
 endfunction()
 
 foreach(name races benign_races handoffs streams undefined barriers memory language textures
-             whole_programs devices pools)
+             whole_programs devices pools waits limits sizes)
   add_scenarios(${name} ${name})
 endforeach()
 # The build that reviews a finding must run the same programs.
