@@ -1,5 +1,7 @@
 # Goes into what is compiled with -fsanitize=address.
 add_library(cs344_asan_start STATIC start.c)
+add_library(cs344_libasan INTERFACE)
+target_link_libraries(cs344_asan_start PRIVATE cs344_libasan)
 
 # GCC brings AddressSanitizer's library, on most systems. Without it, host memory is not checked.
 execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
@@ -17,9 +19,9 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR NOT libasan)
   return()
 endif()
 
-target_compile_definitions(cs344_asan_start PRIVATE LIBASAN="${libasan}")
+target_compile_definitions(cs344_libasan INTERFACE LIBASAN="${libasan}")
 
-add_library(cs344_asan SHARED blocks.c launch.c operators.cpp releases.c reports.c)
+add_library(cs344_asan SHARED blocks.c launch.c loader.c operators.cpp releases.c reports.c)
 target_compile_options(cs344_asan PRIVATE -fno-omit-frame-pointer)
 target_link_libraries(cs344_asan PRIVATE "${libasan}" cs344_protocol ${CMAKE_DL_LIBS} Threads::Threads)
 target_link_options(cs344_asan PRIVATE -Wl,-z,initfirst,-z,now

@@ -26,7 +26,8 @@ const char *__asan_default_options(void) // NOLINT(bugprone-reserved-identifier)
         "detect_odr_violation=0:strict_memcmp=0:check_malloc_usable_size=0:"
         // A near miss lands in a margin, and freed memory counts little towards the limit.
         "redzone=64:quarantine_size_mb=32:"
-        "detect_stack_use_after_return=1:malloc_context_size=24";
+        // With more room for the frames of functions that have returned, recursion is slow.
+        "detect_stack_use_after_return=1:max_uar_stack_size_log=17:malloc_context_size=24";
 }
 
 // A new process has other addresses. The last try leaves AddressSanitizer out. Nothing here may

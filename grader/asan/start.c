@@ -21,10 +21,6 @@
 
 #include "grader/protocol/jump.h"
 
-#ifndef LIBASAN
-#define LIBASAN ""
-#endif
-
 enum { EXIT_CANNOT_CHECK = 3 };
 
 static uintptr_t do_nothing(void)

@@ -9,6 +9,11 @@
 // Tells a worker its path.
 #define ASAN_VARIABLE "CS344_ASAN"
 
+// The path of AddressSanitizer's own library, if the build found one.
+#ifndef LIBASAN
+#define LIBASAN ""
+#endif
+
 // The last but one of the settings of a process that has been started again, and then LD_PRELOAD.
 // Its value is one digit: how many more tries there may be.
 #define TRIES_SETTING "CS344_ASAN_TRIES="

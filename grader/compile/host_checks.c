@@ -18,8 +18,8 @@ const char *host_checks_obstacle(const struct toolkit *toolkit)
     g_autofree char *library = path_of_library(ASAN_LIBRARY);
     if (!toolkit->host_is_gcc)
         return "nvcc's host compiler is not GCC";
-    if (!g_file_test(library, G_FILE_TEST_EXISTS))
-        return "GCC's libasan was not installed when cs344 was built";
+    if (!g_file_test(library, G_FILE_TEST_EXISTS) || !g_file_test(LIBASAN, G_FILE_TEST_EXISTS))
+        return "GCC's libasan is missing, or was when cs344 was built";
     void *shadow = mmap(NULL, SHADOW_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (shadow != MAP_FAILED)

@@ -1,5 +1,6 @@
 #include "grader/diagnosis/diagnosis.h"
 
+#include "grader/compile/host_checks.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -47,6 +48,9 @@ void diagnosis_note_toolkit(struct diagnosis *diagnosis, const struct toolkit *t
             diagnosis,
             "cs344 was built for CUDA %u, so cudaDeviceProp will be wrong: see '%s doctor'.",
             toolkit_expected_major(), program_name());
+    const char *obstacle = host_checks_obstacle(toolkit);
+    if (obstacle)
+        diagnosis_note(diagnosis, "Host memory is not checked: %s.", obstacle);
 }
 
 void diagnosis_add_build(struct diagnosis *diagnosis, const struct executable *executable)

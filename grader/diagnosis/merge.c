@@ -26,8 +26,10 @@ static bool simulator_has_said(const GPtrArray *merged, const struct finding *fi
 {
     for (unsigned i = 0; i < merged->len; i++) {
         const struct finding *known = merged->pdata[i];
-        if (known->backend == BACKEND_SIMULATOR && known->is_error == finding->is_error &&
-            kind_rank(known->kind) == kind_rank(finding->kind))
+        bool is_same = kind_rank(known->kind) == kind_rank(finding->kind) ||
+                       (known->kind == FINDING_WRONG_FREE && finding->kind == FINDING_API_ERROR &&
+                        g_str_equal(known->cause, finding->cause));
+        if (known->backend == BACKEND_SIMULATOR && known->is_error == finding->is_error && is_same)
             return true;
     }
     return false;

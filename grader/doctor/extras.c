@@ -1,4 +1,5 @@
-// Checks the parts that grading can do without: OpenCV, compute-sanitizer and the sandbox.
+// Checks the parts that grading can do without: OpenCV, the sanitizers and the sandbox.
+#include "grader/compile/host_checks.h"
 #include "grader/doctor/doctor.h"
 #include "utils/picture_file.h"
 
@@ -36,6 +37,15 @@ static void check_sanitizer(struct doctor *doctor)
                       "install the toolkit's cuda-sanitizer package, or put it on the PATH.");
 }
 
+static void check_host_memory(struct doctor *doctor)
+{
+    const char *obstacle = host_checks_obstacle(&doctor->toolkit);
+    if (obstacle)
+        doctor_note(doctor, "host check", CHECK_ABSENT, "host memory is not checked: %s", obstacle);
+    else
+        doctor_note(doctor, "host check", CHECK_OK, "AddressSanitizer checks host memory");
+}
+
 static void check_sandbox(struct doctor *doctor)
 {
     g_autofree char *bwrap = g_find_program_in_path("bwrap");
@@ -60,7 +70,9 @@ static void check_sandbox(struct doctor *doctor)
 void check_extras(struct doctor *doctor)
 {
     check_opencv(doctor);
-    if (doctor->toolkit.nvcc)
+    if (doctor->toolkit.nvcc) {
         check_sanitizer(doctor);
+        check_host_memory(doctor);
+    }
     check_sandbox(doctor);
 }

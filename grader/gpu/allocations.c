@@ -164,12 +164,15 @@ cudaError_t refuse_free(const struct allocation *allocation, const char *call)
         SET_TEXT(finding.message, "%s frees `%s` a second time", call, name.text);
         finding_add_place(&finding, &allocation->freed_at, "it was first freed here");
     } else if (allocation->kind == MEMORY_MANAGED && strcmp(call, "cudaFree") != 0) {
+        finding.kind = FINDING_WRONG_FREE;
         SET_TEXT(finding.message, "%s was given `%s`, which is managed memory", call, name.text);
         SET_TEXT(finding.hint, "release it with cudaFree.");
     } else if (allocation->kind == MEMORY_DEVICE && strcmp(call, "cudaFreeHost") == 0) {
+        finding.kind = FINDING_WRONG_FREE;
         SET_TEXT(finding.message, "%s was given `%s`, which is device memory", call, name.text);
         SET_TEXT(finding.hint, "release it with cudaFree.");
     } else if (allocation->kind == MEMORY_PINNED && strcmp(call, "cudaFreeHost") != 0) {
+        finding.kind = FINDING_WRONG_FREE;
         SET_TEXT(finding.message, "%s was given `%s`, which is host memory", call, name.text);
         SET_TEXT(finding.hint, "release pinned memory with cudaFreeHost.");
     } else {

@@ -1,5 +1,6 @@
 // Turns the signals that end a process into findings at the submission's line.
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -10,12 +11,15 @@
 #include <unistd.h>
 
 #include "grader/protocol/channel.h"
+#include "grader/protocol/host_memory.h"
 #include "grader/worker/worker.h"
 
 enum {
     HANDLER_STACK_BYTES = 512 << 10,
     NULL_ZONE_BYTES = 64 << 10,   // addresses below this are a null pointer plus an index
     STACK_SLACK_BYTES = 64 << 10, // how far below the stack pointer a function may reach
+    DEEP_RECURSION = 200,         // calls
+    SANITIZED_STACK_FACTOR = 8,
     TICKS_PER_SECOND = 10,
     GROWTH_KIBIBYTES = 256, // in one tick
 };
@@ -24,6 +28,7 @@ static struct {
     char handler_stack[HANDLER_STACK_BYTES]; // the program's own may be what ran out
     uintptr_t stack_bottom;
     size_t stack_bytes;
+    bool has_extended_stack;
     uintptr_t load_address;
     unsigned host_ticks;
     long peak_kibibytes;
@@ -71,6 +76,30 @@ static void capture_interrupted_stack(struct place *place, uintptr_t instruction
     place->frames[0] = interrupted;
 }
 
+static bool is_stack_overflow(uintptr_t address, uintptr_t stack_pointer)
+{
+    return address + STACK_SLACK_BYTES >= stack_pointer &&
+           address < signals.stack_bottom + STACK_SLACK_BYTES &&
+           stack_pointer < signals.stack_bottom + STACK_SLACK_BYTES;
+}
+
+// AddressSanitizer's margins make small frames several times as large, so a recursion that would
+// have fitted gets more room, once. A large array would not have fitted.
+static bool extend_stack(void)
+{
+    void *frames[DEEP_RECURSION];
+    struct rlimit limit;
+    if (!host_sanitizer() || signals.has_extended_stack || getrlimit(RLIMIT_STACK, &limit) != 0 ||
+        backtrace(frames, DEEP_RECURSION) < DEEP_RECURSION)
+        return false;
+    signals.has_extended_stack = true;
+    limit.rlim_cur = signals.stack_bytes * SANITIZED_STACK_FACTOR;
+    if (setrlimit(RLIMIT_STACK, &limit) != 0)
+        return false;
+    signals.stack_bottom -= limit.rlim_cur - signals.stack_bytes;
+    return true;
+}
+
 static _Noreturn void report_bad_address(const siginfo_t *details, uintptr_t stack_pointer,
                                          const struct place *where)
 {
@@ -82,9 +111,7 @@ static _Noreturn void report_bad_address(const siginfo_t *details, uintptr_t sta
         worker_end_case(FINDING_CRASH, where, "host code used a null pointer",
                         "was this pointer ever set, and did its allocation succeed?");
 
-    if (is_known && address + STACK_SLACK_BYTES >= stack_pointer &&
-        address < signals.stack_bottom + STACK_SLACK_BYTES &&
-        stack_pointer < signals.stack_bottom + STACK_SLACK_BYTES) {
+    if (is_known && is_stack_overflow(address, stack_pointer)) {
         SET_TEXT(message, "host code overflowed its stack of %.0f MiB",
                  (double)signals.stack_bytes / (1 << 20));
         worker_end_case(FINDING_CRASH, where, message,
@@ -179,6 +206,9 @@ static void on_signal(int number, siginfo_t *details, void *context)
     capture_interrupted_stack(&where, registers.instruction);
 
     if (is_bad_address && can_try_again(details, &where))
+        return;
+    if (is_bad_address && is_stack_overflow((uintptr_t)details->si_addr, registers.stack) &&
+        extend_stack())
         return;
 
     cs344_worker.fatal_signal = number;

@@ -20,7 +20,8 @@ static void gather(struct leaks *leaks, const struct address_space *memory)
     for (const struct region *region = TAILQ_FIRST(&memory->live.regions); region;
          region = TAILQ_NEXT(region, queue)) {
         const struct place *place = region->label->allocated_at;
-        if (!place || region->freed || region->is_borrowed || region->has_seen_reset)
+        if (!place || region->freed || region->is_borrowed || region->has_seen_reset ||
+            region->was_misfreed)
             continue;
         struct leak *leak = table_get(&leaks->by_place, (uintptr_t)place, NULL, 0);
         if (!leak) {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "grader/asan/start.h"
 #include "grader/protocol/host_memory.h"
 
 enum {
@@ -259,6 +260,8 @@ void address_space_free(struct address_space *space, struct region *region, cons
 
 bool is_host_address(uint64_t address)
 {
+    if (host_sanitizer() && address - SHADOW_START < SHADOW_BYTES)
+        return false;
     unsigned char resident;
     return mincore((void *)(uintptr_t)(address & ~(page_bytes() - 1)), 1, &resident) == 0;
 }

@@ -83,6 +83,7 @@ struct region {
     bool is_compared; // see host_writes.h
     bool freed;
     bool has_seen_reset; // which has freed it, if it is freed
+    bool was_misfreed;   // the wrong function was to release it, so it is no leak as well
     uint8_t host_flags;  // of cudaHostAlloc or cudaHostRegister
     const struct place *freed_at;
     struct memory_pool *pool;  // if a stream allocated it

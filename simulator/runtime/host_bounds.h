@@ -23,5 +23,4 @@ bool check_host_release(uintptr_t address, enum host_storage storage);
 // Refuses `call`, a cudaFree or its like, for a pointer that CUDA did not allocate.
 void refuse_foreign_free(struct simulator *simulator, const char *call, const void *pointer);
 // The same for the start of a live allocation of another kind.
-void refuse_mismatched_free(struct simulator *simulator, const char *call,
-                            const struct region *region);
+void refuse_mismatched_free(struct simulator *simulator, const char *call, struct region *region);

@@ -25,10 +25,10 @@ static void describe_block(struct finding_record *finding, const char *call,
                  : words("release it with %s.", releaser).text);
 }
 
-static void describe_region(struct finding_record *finding, const char *call,
-                            const struct region *region)
+static void describe_region(struct finding_record *finding, const char *call, struct region *region)
 {
     const struct label *label = region->label;
+    region->was_misfreed = true;
     bool is_pinned = label->kind == REGION_PINNED;
     SET_TEXT(finding->message, "%s is given %s, which is %s memory", call,
              buffer_words(finding, label).text,
@@ -44,19 +44,18 @@ static void describe_region(struct finding_record *finding, const char *call,
                                   : "release it with cudaFree.");
 }
 
-void refuse_mismatched_free(struct simulator *simulator, const char *call,
-                            const struct region *region)
+void refuse_mismatched_free(struct simulator *simulator, const char *call, struct region *region)
 {
     struct finding_record finding = finding_at_caller(simulator, FINDING_WRONG_FREE);
     describe_region(&finding, call, region);
     refuse_with(simulator, cudaErrorInvalidValue, &finding);
 }
 
-// The block that holds this very address.
+// The block that holds this very address, or ends at it.
 static bool find_holder(uintptr_t address, struct host_block *block)
 {
     return host_sanitizer() && host_sanitizer()->find_block(address, block) &&
-           address - block->start < larger(block->capacity, 1);
+           address - block->start <= block->capacity;
 }
 
 void refuse_foreign_free(struct simulator *simulator, const char *call, const void *pointer)
@@ -113,13 +112,12 @@ static void describe_release(struct finding_record *finding, uintptr_t address,
 bool check_host_release(uintptr_t address, enum host_storage storage)
 {
     ENTER_RUNTIME(simulator);
-    const struct region *region = address_space_find(&simulator->memory, address);
+    struct region *region = address_space_find(&simulator->memory, address);
     struct finding_record finding = finding_at_caller(simulator, FINDING_WRONG_FREE);
     struct host_block block;
     if (region && !region->is_borrowed)
         describe_region(&finding, STORAGES[storage].releaser, region);
-    else if (host_sanitizer()->find_block(address, &block) &&
-             (storage_is_heap(block.storage) || address - block.start < block.capacity))
+    else if (find_holder(address, &block))
         describe_release(&finding, address, storage, &block);
     else
         return false;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <new>
 #include <string>
 #include <sys/wait.h>
@@ -81,6 +82,11 @@ static void loops()
     int *shrunk = (int *)realloc(heap, BYTES / 2);
     sink = shrunk[N / 2 - !is("shrunk")]; // <- shrunk out_of_bounds `shrunk`, which has 200 bytes
     std::thread([&] { local[N - !is("thread")] = 1; }).join(); // <- thread out_of_bounds `local`
+    // Nothing but a margin lies between these two, and the second keeps its notes there.
+    int *first = (int *)malloc(448), *second = (int *)malloc(448);
+    first[112 - !is("neighbour")] = 2; // <- neighbour out_of_bounds `first`, which has 448 bytes
+    free(second);
+    free(first);
     if (is("goes_on")) shrunk[N / 2] = 1, number<<<1, 2 * N + 1>>>(d_values);
     free(shrunk);
     cudaFreeHost(pinned);
@@ -135,6 +141,12 @@ static void releases()
     cudaFree(managed);
 }
 
+static int count_down(int depth)
+{
+    int *pointer = &depth;
+    return *pointer ? 1 + count_down(depth - 1) : 0; // <- endless crash overflowed its stack of 8 MiB
+}
+
 // What AddressSanitizer would do in its own way.
 static void works_as_without_it()
 {
@@ -149,10 +161,12 @@ static void works_as_without_it()
     assert(cudaHostRegister(page, 4096, 0) == cudaSuccess && cudaHostUnregister(page) == cudaSuccess);
     free(page);
     assert(!getenv("LD_PRELOAD") && malloc(1));
+    assert(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND));
+    assert(count_down(is("endless") ? -1 : 100000));
 
     fflush(stdout);
     if (is("child") && fork() == 0) {
-        char letters[4];
+        char letters[5];
         strcpy(letters, chosen); // <- child out_of_bounds writes past the end of `letters`
         exit(0);
     }
@@ -172,4 +186,5 @@ int main(int count, char **arguments)
     cudaFree(d_values);
     works_as_without_it();
     puts("the end");
+    return 0;
 }
