@@ -10,7 +10,7 @@
 
 enum {
     REMEMBERED_ACCESSES = 64,
-    // Each takes AddressSanitizer a good part of a millisecond to put into words.
+    // AddressSanitizer is slow to put each into words, so a loop that makes this many is stopped.
     MAX_LIBRARY_REPORTS = 10000,
 };
 
@@ -76,10 +76,8 @@ static void on_library_report(const char *text)
     static unsigned count;
     uintptr_t address = (uintptr_t)__asan_get_report_address();
     size_t bytes = __asan_get_report_access_size();
-    if (!bytes)
-        return;
-    report(address, bytes, __asan_get_report_access_type());
-    if (++count == MAX_LIBRARY_REPORTS)
+    if (bytes && report(address, bytes, __asan_get_report_access_type()) &&
+        ++count == MAX_LIBRARY_REPORTS)
         abort();
 }
 

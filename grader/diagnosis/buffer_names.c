@@ -10,13 +10,20 @@
 enum { LONGEST_LINE_BYTES = 16384 }; // of machine code
 
 #define RUNTIME_ALLOCATION "cuda(?:Malloc|HostAlloc)"
+// Each variable of a declaration of that template.
+#define DECLARED(type)                                       \
+    "(?:\\b" type "\\s*<[^;(){}]*>|\\G(?!^),)\\s*(\\w+)\\s*" \
+    "(\\((?:[^()]++|(?2))*\\)|{[^{}]*}|=[^,;]*)\\s*"
+#define GROWTH "resize|reserve|assign|insert|push_back|emplace_back"
+#define GROWN "([A-Za-z_][\\w.]*)\\.(?:" GROWTH ")\\s*\\("
 
 static char *name_in(const char *statement)
 {
     static const char *const patterns[] = {
         ("(?i:alloc)\\w*\\s*(?:<[^<>]*>)?\\s*\\([^,;]*?&\\s*\\(?\\s*"
          "([A-Za-z_](?:[\\w.]|->|\\[\\w+\\])*)"),
-        "_vector\\s*<.*>\\s*(\\w+)\\s*[({=]",
+        "(?:_|\\b)vector\\s*<.*>\\s*(\\w+)\\s*[({=]",
+        (GROWN),
         "^[^(=]*?([A-Za-z_][\\w.]*)\\s*=[^=]",
         "cudaMalloc\\w*\\s*\\(\\s*(?:\\([^()]*\\)\\s*)?(\\w+)\\s*,",
     };
@@ -33,9 +40,9 @@ static const struct allocator {
     const char *symbol;
 } ALLOCATORS[] = {
     {"\\b" RUNTIME_ALLOCATION "\\w*[^;(]*\\((?:[^,;]*,)?", RUNTIME_ALLOCATION},
-    {"(?:\\bdevice_vector\\s*<[^;(){}]*>|\\G(?!^),)\\s*(\\w+)\\s*"
-     "(\\((?:[^()]++|(?2))*\\)|{[^{}]*}|=[^,;]*)\\s*",
-     "13device_vectorI.*EC[12][EI]"},
+    {DECLARED("device_vector"), "13device_vectorI.*EC[12][EI]"},
+    {DECLARED("(?:host_)?vector"), "^_ZN(St6|6thrust\\w*11host_)vectorI.*EC[12][EI]"},
+    {GROWN, "^_ZNSt6vectorI.*E\\d+(" GROWTH ")"},
     {"([A-Za-z_][\\w.]*)\\s*=[^=;,]*?\\b(?:(?:m|c|re|aligned_)alloc\\s*\\(|new\\b)",
      "^((m|c|re|aligned_)alloc\\b|_Zn[wa]m)"},
 };

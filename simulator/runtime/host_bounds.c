@@ -98,10 +98,9 @@ static const char *bounds_hint(const struct simulator *simulator, const struct h
                "resize() adds them.";
     if (use->call && use->address == block->start && is_pointer_variable(simulator, block))
         return "this variable is a pointer. Pass the pointer itself, without &.";
-    if (block->storage == STORAGE_NEW && use->address <= block->start + block->bytes &&
-        use->bytes == block->bytes && !use->call)
-        return "the last index is one less than the number of elements. `new T(n)` makes one "
-               "element, and `new T[n]` makes n.";
+    if (block->storage == STORAGE_NEW && block->bytes <= sizeof(double))
+        return "compare this with the number of elements. `new T(n)` makes one, and `new T[n]` "
+               "makes n.";
     if (block->storage == STORAGE_MALLOC)
         return use->call ? "compare the size of this call with that of the allocation. Both count "
                            "bytes: n elements take n * sizeof(element)."
@@ -117,14 +116,13 @@ static void describe_stray_call(struct finding_record *finding, const struct hos
 {
     int64_t offset = (int64_t)(use->address - block->start);
     uint64_t excess = use->address + use->bytes - (block->start + block->bytes);
-    SET_TEXT(finding->message,
-             "%s of %" PRIu64 " byte%s%s %s of its %s %s, which has %zu byte%s in host memory",
-             use->call, use->bytes, plural(use->bytes),
-             offset ? words(" from byte %" PRId64, offset).text : "",
-             offset < 0
-                 ? "begins before the start"
-                 : words("runs %" PRIu64 " byte%s past the end", excess, plural(excess)).text,
-             use->role, name.text, block->bytes, plural(block->bytes));
+    SET_TEXT(
+        finding->message, "%s %s of its %s, %s, which has %zu byte%s in host memory", use->call,
+        offset < 0 ? "begins before the start"
+                   : words("runs %" PRIu64 " byte%s past the end", excess, plural(excess)).text,
+        use->role, name.text, block->bytes, plural(block->bytes));
+    SET_TEXT(finding->places[0].note, "it spans %" PRIu64 " byte%s%s", use->bytes,
+             plural(use->bytes), offset ? words(", from byte %" PRId64, offset).text : "");
 }
 
 static void describe_stray_access(struct finding_record *finding, const struct host_block *block,
@@ -212,6 +210,7 @@ static struct finding_record *report(struct simulator *simulator, const struct h
     *known = describe(simulator, buffer, use);
     table_set(causes, FINDING_OUT_OF_BOUNDS, key, sizeof key, known);
     send_finding(known);
+    simulator->reporter.host_has_garbage = true;
     return known;
 }
 
@@ -229,7 +228,7 @@ bool check_host_range(struct simulator *simulator, const char *call, const char 
 }
 
 // What is left of a buffer that has gone, or of a vector's capacity, is used as a GPU would. But
-// AddressSanitizer keeps notes in what has been freed.
+// AddressSanitizer keeps notes in what has been freed, and a pointer is still needed.
 static size_t usable_bytes(const void *pointer, size_t bytes, bool writes)
 {
     uint64_t address = (uintptr_t)pointer,
@@ -237,10 +236,12 @@ static size_t usable_bytes(const void *pointer, size_t bytes, bool writes)
     struct host_block block;
     if (!poisoned)
         return bytes;
-    if (host_sanitizer()->find_block(address, &block) && address - block.start < block.capacity &&
-        !(writes && block.lifetime == HOST_FREED))
-        return smaller(bytes, block.start + block.capacity - address);
-    return poisoned - address;
+    if (!host_sanitizer()->find_block(address, &block) || address - block.start >= block.capacity)
+        return poisoned - address;
+    if (writes &&
+        (block.lifetime == HOST_FREED || is_pointer_variable(simulator_instance(), &block)))
+        return 0;
+    return smaller(bytes, block.start + block.capacity - address);
 }
 
 void *move_within_bounds(void *to, const void *from, size_t bytes)

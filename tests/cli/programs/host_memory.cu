@@ -29,17 +29,17 @@ static void copies()
 {
     int *heap = (int *)malloc(BYTES), *array = new int[N](), local[N] = {}, length = N + sink * 0;
     int sized[length];
-    std::vector<int> exact(N);
+    std::vector<int> spare(2 * N), exact(N);
     std::vector<int> grown;
     for (int i = 0; i < N; i++) grown.push_back(i);
-    cudaMemcpy(heap, d_values, BYTES + 4 * is("to_heap"), DOWN); // <- to_heap out_of_bounds runs 4 bytes past the end of its destination `heap`, which has 400 bytes
-    cudaMemcpy(d_values, array + is("from_new"), BYTES, UP); // <- from_new out_of_bounds from byte 4 runs 4 bytes past the end of its source `array`
-    cudaMemcpy(d_values, array - is("before"), BYTES, UP); // <- before out_of_bounds begins before the start of its source `array`
-    cudaMemcpyAsync(local, d_values, BYTES + is("to_stack"), DOWN); // <- to_stack out_of_bounds 1 byte past the end of its destination `local`
+    cudaMemcpy(heap, d_values, BYTES + 4 * is("to_heap"), DOWN); // <- to_heap out_of_bounds runs 4 bytes past the end of its destination, `heap`, which has 400 bytes
+    cudaMemcpy(d_values, array + is("from_new"), BYTES, UP); // <- from_new out_of_bounds runs 4 bytes past the end of its source, `array`
+    cudaMemcpy(d_values, array - is("before"), BYTES, UP); // <- before out_of_bounds begins before the start of its source, `array`
+    cudaMemcpyAsync(local, d_values, BYTES + is("to_stack"), DOWN); // <- to_stack out_of_bounds 1 byte past the end of its destination, `local`
     cudaMemcpy(sized, d_values, BYTES + 4 * is("to_sized"), DOWN); // <- to_sized out_of_bounds a local array, which has 400 bytes
-    cudaMemcpyToSymbol(d_table, table, BYTES + 4 * is("from_global")); // <- from_global out_of_bounds its source `table`
-    cudaMemcpyFromSymbol(exact.data(), d_table, BYTES + 4 * is("to_vector")); // <- to_vector out_of_bounds its destination `exact`
-    cudaMemcpy(d_values, grown.data(), BYTES + 4 * is("from_capacity"), UP); // <- from_capacity out_of_bounds its source `grown`, which has 400 bytes
+    cudaMemcpyToSymbol(d_table, table, BYTES + 4 * is("from_global")); // <- from_global out_of_bounds its source, `table`
+    cudaMemcpyFromSymbol(exact.data(), d_table, BYTES + 4 * is("to_vector")); // <- to_vector out_of_bounds its destination, `exact`
+    cudaMemcpy(d_values, grown.data(), BYTES + 4 * is("from_capacity"), UP); // <- from_capacity out_of_bounds its source, `grown`, which has 400 bytes
     cudaMemcpy(is("to_pointer") ? (int *)&heap : heap, d_values, BYTES, DOWN); // <- to_pointer out_of_bounds without &
     cudaMemcpy2D(heap, 40 + 4 * is("pitch"), d_values, 40, 40, 10, DOWN); // <- pitch out_of_bounds runs 36 bytes past the end
 
@@ -47,10 +47,10 @@ static void copies()
     cudaChannelFormatDesc format = cudaCreateChannelDesc<int>();
     cudaMalloc3DArray(&texels, &format, {5, 5, 5});
     cudaMemcpy3DParms volume = {.srcPtr = {heap, 20, 5, 5}, .dstArray = texels, .extent = {5, 5, 4u + is("volume")}, .kind = UP};
-    cudaMemcpy3D(&volume); // <- volume out_of_bounds its source `heap`
+    cudaMemcpy3D(&volume); // <- volume out_of_bounds its source, `heap`
     cudaFreeArray(texels);
 
-    cudaHostRegister(array, BYTES + 4 * is("register"), 0); // <- register out_of_bounds cudaHostRegister of 404 bytes
+    cudaHostRegister(array, BYTES + 4 * is("register"), 0); // <- register out_of_bounds cudaHostRegister runs 4 bytes
     cudaHostUnregister(array);
     cudaGraph_t graph;
     cudaGraphNode_t node;
@@ -62,7 +62,7 @@ static void copies()
     cudaGraphLaunch(runnable, 0);
     cudaDeviceSynchronize();
     delete[] array;
-    if (!is("to_pointer")) free(heap);
+    free(heap);
 }
 
 static void loops()
@@ -141,11 +141,7 @@ static void releases()
     cudaFree(managed);
 }
 
-static int count_down(int depth)
-{
-    int *pointer = &depth;
-    return *pointer ? 1 + count_down(depth - 1) : 0; // <- endless crash overflowed its stack of 8 MiB
-}
+static int count_down(const int &depth) { return depth ? 1 + count_down(depth - 1) : 0; } // <- endless crash overflowed its stack of 8 MiB
 
 // What AddressSanitizer would do in its own way.
 static void works_as_without_it()
