@@ -127,13 +127,12 @@ void trace_pointers(struct decoder *decoder)
         if (instruction->operation < OP_LOAD || instruction->operation > OP_ATOMIC)
             continue;
         memory->roots = draft->roots | roots_of(registers, instruction->sources[0]);
-        if (instruction->operation == OP_LOAD) {
+        memory->is_only_tested =
+            instruction->result_count == 1 && !is_used[instruction->results[0].offset];
+        if (instruction->operation == OP_LOAD)
             look_for_atomic(decoder, i);
-            memory->is_only_tested =
-                instruction->result_count == 1 && !is_used[instruction->results[0].offset];
-        } else if (memory->space != SPACE_SHARED && memory->space != SPACE_LOCAL) {
+        else if (memory->space != SPACE_SHARED && memory->space != SPACE_LOCAL)
             note_written(decoder->function, memory->roots);
-        }
         if (instruction->operation == OP_ATOMIC && memory->atomic == ATOMIC_ADD &&
             instruction->result_count && is_used[instruction->results[0].offset])
             look_for_clamp(decoder, i);

@@ -1,20 +1,6 @@
 // Checks each access against the epochs in the shadow, and leaves its own there.
 #include "simulator/checkers/race/cells.h"
 
-static void report(const struct check *check, epoch old, size_t cell, unsigned lane,
-                   enum order order)
-{
-    events_report(check->checker->reporter->events, EVENT_CONFLICT, NULL);
-    struct conflict conflict = {old,
-                                check->own + (epoch)lane,
-                                check->region,
-                                (uint32_t)(cell << check->shadow->shift),
-                                check->access ? check->access->site.instruction : NULL,
-                                check->shadow->stored == STORED_ONE_VALUE,
-                                order == LACKS_ACQUIRE};
-    report_race(check->checker, &conflict);
-}
-
 // The byte that `lane` stores at `offset` in the region.
 static uint8_t stored_byte(const struct access *access, unsigned lane, size_t offset)
 {
@@ -76,12 +62,25 @@ static void check_pair(const struct check *check, const struct access_record *ow
         read_is_harmless(other, own, lane))
         return;
     enum order order = happens_before(checker, old, lane);
-    if (order == ORDERED ||
-        (check->access &&
-         (own->block == other->block || !(own->is_block_scope || other->is_block_scope)) &&
-         has_observed(checker, check->region->address + check->access->offsets[lane], old, own)))
+    if (order == ORDERED && !(check->access && checker->warp->section.taken))
         return;
-    report(check, old, cell, lane, order);
+    struct conflict conflict = {old,
+                                check->own + (epoch)lane,
+                                check->region,
+                                (uint32_t)(cell << check->shadow->shift),
+                                check->access ? check->access->site.instruction : NULL,
+                                check->shadow->stored == STORED_ONE_VALUE,
+                                .flaw = order == LACKS_ACQUIRE ? FLAW_NO_ACQUIRE : FLAW_UNKNOWN};
+    if (order == ORDERED) {
+        locks_check_pair(checker, conflict);
+        return;
+    }
+    if (check->access &&
+        (own->block == other->block || !(own->is_block_scope || other->is_block_scope)) &&
+        has_observed(checker, check->region->address + check->access->offsets[lane], old, own))
+        return;
+    events_report(checker->reporter->events, EVENT_CONFLICT, NULL);
+    report_race(checker, &conflict);
 }
 
 // One of a block's scope can race with other atomics, so those do not push it out.

@@ -79,13 +79,17 @@ bool observations_note(struct race_checker *checker, const struct access *access
         seen.time = own;
         seen.is_ticket = is_atomic && !is_waiting_atomic(access);
         uint64_t found = value_in_memory(access, lane);
+        bool takes = false;
         if (is_atomic && atomic == ATOMIC_COMPARE_AND_SWAP) {
             seen.free_value = (uint16_t)operand_of(access, 0, lane);
             seen.is_swap = operand_of(access, 0, lane) != operand_of(access, 1, lane);
+            takes = seen.is_swap && found == operand_of(access, 0, lane);
         } else if (is_atomic && atomic == ATOMIC_EXCHANGE && found != operand_of(access, 0, lane)) {
             seen.free_value = (uint16_t)found;
-            seen.is_swap = true;
+            seen.is_swap = takes = true;
         }
+        if (takes && checker->warp->section.taken < own)
+            locks_note_swap(checker, access, lane, own);
         table_set(&graph->observations, address, &observer, sizeof observer, seen.in_table);
     }
     return true;

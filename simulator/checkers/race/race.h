@@ -15,8 +15,9 @@
 //   history.c          who made each epoch; happens-before from barriers, warp syncs and streams
 //   release_acquire.c  happens-before from fences and atomics, in the graph of sync_graph.c
 //   observations.c     the order of accesses to one flag or counter
+//   locks.c            the fences of a lock that this order of its holders did not need
 //   children.c         happens-before between grids that kernels launch
-//   wording.c          the finding, with handoff_wording.c
+//   wording.c          the finding, with its hint from hints.c or handoff_hints.c
 #pragma once
 
 #include "simulator/checkers/race/sync.h"
@@ -49,6 +50,28 @@ struct access_record {
     uint32_t unchanged_lanes; // those that stored what was there
 };
 
+// What is wrong with a flag or a lock that should order two accesses.
+enum flaw {
+    FLAW_UNKNOWN,
+    FLAW_NO_ACQUIRE, // a fence in the later thread is all that is missing
+    FLAW_NO_RELEASE,
+    FLAW_NO_BARRIER,
+    FLAW_LOCK_NOT_ACQUIRED,
+    FLAW_LOCK_NOT_RELEASED,
+    FLAW_BLOCK_FENCE,
+    FLAW_BLOCK_ATOMIC,
+};
+
+struct conflict {
+    epoch earlier, later;
+    const struct region *region;
+    uint32_t offset;
+    const struct instruction *instruction; // the later access's, or NULL for a copy
+    bool is_on_flags; // the launch stores one value all over this buffer in global memory
+    enum flaw flaw;
+    source_line flaw_line;
+};
+
 struct warp_order {
     epoch synced; // its latest sync of all lanes
     // After a sync of only some: for each lane, how far it knows each other lane's accesses.
@@ -58,6 +81,8 @@ struct warp_order {
     struct fence fences[SCOPE_COUNT]; // its latest that reach so far
     struct knowledge known;
     uint32_t informed_lanes; // that `known` holds for
+    struct critical_section section;
+    struct conflict under_lock; // in that section, with an earlier holder; none if `later` is 0
 };
 
 struct block_order {
@@ -207,24 +232,4 @@ bool family_tree_orders(struct race_checker *checker, epoch old);
 bool family_tree_is_ancestors(const struct family_tree *tree, epoch old);
 
 // wording.c
-struct conflict {
-    epoch earlier, later;
-    const struct region *region;
-    uint32_t offset;
-    const struct instruction *instruction; // the later access's, or NULL for a copy
-    bool is_on_flags;   // the launch stores one value all over this buffer in global memory
-    bool lacks_acquire; // a fence in the later thread is all that is missing
-};
 void report_race(struct race_checker *checker, const struct conflict *conflict);
-
-// handoff_wording.c
-struct handoff {
-    const char *reason, *hint;
-    source_line line; // of the wait, the signal or the fence that `note` is about, or 0
-    const char *note;
-};
-// For a conflict that lacks an acquire: whether a real GPU can get it wrong.
-bool is_acquire_needed(const struct race_checker *checker, const struct conflict *conflict);
-// Returns false unless the two threads have tried to order themselves.
-bool explain_handoff(const struct race_checker *checker, const struct conflict *conflict,
-                     struct handoff *handoff);

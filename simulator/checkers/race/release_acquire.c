@@ -18,11 +18,6 @@ static void add_to(struct race_checker *checker, uint32_t *node, uint32_t more)
     *node = sync_graph_join(checker, *node, more);
 }
 
-static enum scope scope_of(const struct memory_operation *memory)
-{
-    return memory->block_scope ? SCOPE_BLOCK : SCOPE_DEVICE;
-}
-
 static struct fence fence_at(const struct race_checker *checker, const struct site *site)
 {
     const struct warp_order *warp = checker->warp;
@@ -35,6 +30,8 @@ void note_fence(struct race_checker *checker, const struct site *site)
     const struct memory_operation *memory = &site->instruction->memory;
     struct warp_order *warp = checker->warp;
     checker->graph.is_in_use = true;
+    if (memory->order != ORDER_RELEASE)
+        locks_note_acquire(checker, scope_of(memory), site->line);
     for (enum scope scope = scope_of(memory); scope < SCOPE_COUNT; scope++) {
         if (memory->order != ORDER_RELEASE) {
             uint32_t *by_block = &checker->block->known.seen[scope];
@@ -107,13 +104,10 @@ static bool see_releases(struct race_checker *checker, const struct access *acce
 {
     const struct memory_operation *memory = &access->site.instruction->memory;
     struct warp_order *warp = checker->warp;
-    // CUB answers for its own fences.
-    bool acquires = memory->order == ORDER_ACQUIRE || memory->order == ORDER_ACQUIRE_RELEASE ||
-                    memory->is_in_cub;
     bool is_lock = false;
     warp->informed_lanes |= access->site.lanes;
     for (enum scope scope = scope_of(memory); scope < SCOPE_COUNT; scope++) {
-        uint32_t *known = acquires ? &warp->known.acquired : &warp->known.seen[scope];
+        uint32_t *known = is_acquire(memory) ? &warp->known.acquired : &warp->known.seen[scope];
         FOR_EACH_LANE(lane, distinct_lanes(access, access->site.lanes))
         {
             uint32_t entry = entry_at(checker, access->region->address + access->offsets[lane],
@@ -169,13 +163,37 @@ static void leave_releases(struct race_checker *checker, const struct access *ac
     }
 }
 
-static void remember_signal(struct race_checker *checker, uint64_t address, uint32_t lanes,
-                            epoch own)
+static void remember_signal(struct race_checker *checker, const struct access *access,
+                            uint32_t lanes, epoch own)
 {
     struct sync_graph *graph = &checker->graph;
     const struct fence *fences = checker->warp->fences;
-    graph->signals[graph->signal_count++ % REMEMBERED_SIGNALS] = (struct signal){
-        own, checker->block->barrier, address, lanes, {fences[SCOPE_DEVICE], fences[SCOPE_BLOCK]}};
+    unsigned lane = first_lane(lanes);
+    graph->signals[graph->signal_count++ % REMEMBERED_SIGNALS] =
+        (struct signal){own,
+                        checker->block->barrier,
+                        access->region->address + access->offsets[lane],
+                        lanes,
+                        {fences[SCOPE_DEVICE], fences[SCOPE_BLOCK]},
+                        checker->block->has_waited && gives_lock_back(checker, access, lane)};
+}
+
+const struct signal *find_signal(const struct race_checker *checker, epoch after, uint64_t address,
+                                 epoch before)
+{
+    const struct sync_graph *graph = &checker->graph;
+    const struct access_record *access = history_record(checker, after);
+    const struct signal *by_warp = NULL, *by_block = NULL;
+    for (uint32_t age = 1; age <= smaller(graph->signal_count, REMEMBERED_SIGNALS); age++) {
+        const struct signal *signal =
+            &graph->signals[(graph->signal_count - age) % REMEMBERED_SIGNALS];
+        if (signal->time <= after)
+            break;
+        const struct access_record *record = history_record(checker, signal->time);
+        if (signal->time < before && signal->address == address && record->block == access->block)
+            *(record->warp == access->warp ? &by_warp : &by_block) = signal;
+    }
+    return by_warp ? by_warp : by_block;
 }
 
 void note_strong_access(struct race_checker *checker, const struct access *access, epoch own)
@@ -189,15 +207,19 @@ void note_strong_access(struct race_checker *checker, const struct access *acces
     bool is_lock = access->kind != ACCESS_WRITE && !memory->result_is_unused &&
                    checker->graph.is_in_use && see_releases(checker, access);
     if (writers && (access->pattern == PATTERN_UNIFORM || lane_count(writers) == 1))
-        remember_signal(checker, address, writers, own);
+        remember_signal(checker, access, writers, own);
+    locks_note_write(checker, access, writers, own);
     if (observations_note(checker, access, own)) {
         bool is_ticket = access->kind == ACCESS_ATOMIC && !is_waiting_atomic(access);
         is_lock &= access->kind == ACCESS_ATOMIC;
-        checker->warp->known.wait = (struct wait){own, access->site.line, address,
+        checker->warp->known.wait = (struct wait){own,
+                                                  access->site.line,
+                                                  address,
                                                   is_ticket ? WAIT_TICKET
                                                   : is_lock ? WAIT_LOCK
                                                             : WAIT_FLAG,
-                                                  memory->block_scope};
+                                                  memory->block_scope,
+                                                  memory->is_only_tested};
         checker->block->has_waited = true;
     }
 }

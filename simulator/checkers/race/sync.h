@@ -30,7 +30,7 @@ struct wait {
     source_line line;
     uint64_t address;
     enum wait_kind kind;
-    bool is_block_scope;
+    bool is_block_scope, is_only_tested;
 };
 
 // What a warp or a block knows of other threads' accesses, as nodes of the graph or 0.
@@ -65,15 +65,23 @@ struct search {
     struct found_bucket *found; // the nodes that it has reached, by block
 };
 
-// A strong write that may be meant for another thread to see. Only the wording needs these.
+// A strong write that may be meant for another thread to see.
 struct signal {
     epoch time, barrier; // and its block's latest barrier then
     uint64_t address;
     uint32_t lanes;
     struct fence fences[SCOPE_COUNT]; // of its warp
+    bool gives_lock_back;
 };
 
-enum { REMEMBERED_SIGNALS = 1 << 12 };
+// From a swap that may have taken a lock, by one lane.
+struct critical_section {
+    uint64_t lock;
+    epoch taken, given_back;          // `taken` is 0 outside one
+    struct fence fences[SCOPE_COUNT]; // the first that reach so far
+};
+
+enum { REMEMBERED_SIGNALS = 1 << 12, REMEMBERED_SECTIONS = 16 };
 
 struct sync_graph {
     ARRAY(struct sync_node) nodes; // [0] is none
@@ -91,6 +99,8 @@ struct sync_graph {
 
     struct signal signals[REMEMBERED_SIGNALS]; // a ring
     uint32_t signal_count;
+    struct critical_section sections[REMEMBERED_SECTIONS]; // a ring, of those that fenced late
+    uint32_t section_count;
 };
 
 enum order { UNORDERED, LACKS_ACQUIRE, ORDERED };
@@ -98,6 +108,19 @@ enum order { UNORDERED, LACKS_ACQUIRE, ORDERED };
 struct race_checker;
 struct block_order;
 struct access_record;
+struct conflict;
+
+static inline enum scope scope_of(const struct memory_operation *memory)
+{
+    return memory->block_scope ? SCOPE_BLOCK : SCOPE_DEVICE;
+}
+
+// CUB answers for its own fences.
+static inline bool is_acquire(const struct memory_operation *memory)
+{
+    return memory->order == ORDER_ACQUIRE || memory->order == ORDER_ACQUIRE_RELEASE ||
+           memory->is_in_cub;
+}
 
 // sync_graph.c
 void sync_graph_reset(struct race_checker *checker);
@@ -111,6 +134,20 @@ void note_fence(struct race_checker *checker, const struct site *site);
 void note_strong_access(struct race_checker *checker, const struct access *access, epoch own);
 void note_barrier(struct race_checker *checker, struct block_order *block,
                   const struct barrier_passed *barrier);
+
+// The first strong write to `address` by the block of epoch `after`, between that and `before`. One
+// by the same warp is preferred.
+const struct signal *find_signal(const struct race_checker *checker, epoch after, uint64_t address,
+                                 epoch before);
+
+// locks.c
+void locks_note_swap(struct race_checker *checker, const struct access *access, unsigned lane,
+                     epoch own);
+void locks_note_acquire(struct race_checker *checker, enum scope scope, source_line line);
+void locks_note_write(struct race_checker *checker, const struct access *access, uint32_t lanes,
+                      epoch own);
+// For two accesses that are in order, the later one within a critical section.
+void locks_check_pair(struct race_checker *checker, struct conflict conflict);
 
 // observations.c
 // Whether an access is an atomic that asks how things stand, and does not only count.

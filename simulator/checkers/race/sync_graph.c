@@ -21,7 +21,7 @@ void sync_graph_reset(struct race_checker *checker)
     table_release(&graph->observations);
     graph->observed_from = 0;
     graph->is_in_use = false;
-    graph->grid_arrivals = graph->grid_pending = graph->signal_count = 0;
+    graph->grid_arrivals = graph->grid_pending = graph->signal_count = graph->section_count = 0;
     for (size_t i = 0; i < COUNT_OF(graph->searches); i++)
         memset(graph->searches[i].roots, 0, sizeof graph->searches[i].roots);
     graph->credit = FIRST_CREDIT;

@@ -256,7 +256,7 @@ MISTAKE(lock_without_acquire_in_a_block, RACE, "a lock needs a fence on both sid
     addUnderLock<volatile int, VOLATILE><<<1, 64>>>(zeros(1), zeros(1), NO_FENCE, BLOCK_FENCE);
 }
 
-MISTAKE(lock_without_release, RACE, "giving a lock back")
+MISTAKE(lock_without_release, RACE, "just before giving it back")
 {
     addUnderLock<volatile int, ATOMIC><<<2, 32>>>(zeros(1), zeros(1), DEVICE_FENCE, NO_FENCE);
 }
@@ -274,6 +274,58 @@ MISTAKE(lock_taken_for_a_block, RACE, "Leave out the _block")
 MISTAKE(lock_given_back_for_a_block, RACE, "Leave out the _block")
 {
     addUnderLock<int, BLOCK_ATOMIC><<<2, 32>>>(zeros(1), zeros(1), DEVICE_FENCE, DEVICE_FENCE);
+}
+
+// Only one of two blocks has the flaw, and it gets the lock first or last.
+template <Signal GIVES_BACK>
+__global__ void lockInTurn(int *lock, volatile int *sum, int *turn, int flawed, Fence acquire,
+                           Fence release)
+{
+    await<ATOMIC>(turn, blockIdx.x);
+    while (atomicCAS(lock, 0, 1) != 0) {}
+    fence(blockIdx.x == flawed ? acquire : DEVICE_FENCE);
+    *sum = *sum + 1; // <- fault
+    fence(blockIdx.x == flawed ? release : DEVICE_FENCE);
+    if (blockIdx.x == flawed)
+        set<GIVES_BACK>(lock, 0);
+    else
+        set<ATOMIC>(lock, 0);
+    atomicAdd(turn, 1);
+}
+
+template <Signal GIVES_BACK = ATOMIC> static void lockWithFlaw(int block, Fence acquire, Fence release)
+{
+    lockInTurn<GIVES_BACK><<<2, 1>>>(zeros(1), zeros(1), zeros(1), block, acquire, release);
+}
+
+HARMLESS(neither_holder_has_a_flaw)
+{
+    lockWithFlaw(0, DEVICE_FENCE, DEVICE_FENCE);
+}
+
+MISTAKE(first_holder_does_not_acquire, RACE, "just after taking it, or")
+{
+    lockWithFlaw(0, NO_FENCE, DEVICE_FENCE);
+}
+
+MISTAKE(first_holder_acquires_for_its_block, RACE, "use __threadfence()")
+{
+    lockWithFlaw(0, BLOCK_FENCE, DEVICE_FENCE);
+}
+
+MISTAKE(last_holder_does_not_release, RACE, "just before giving it back")
+{
+    lockWithFlaw(1, DEVICE_FENCE, NO_FENCE);
+}
+
+MISTAKE(last_holder_releases_for_its_block, RACE, "use __threadfence()")
+{
+    lockWithFlaw(1, DEVICE_FENCE, BLOCK_FENCE);
+}
+
+MISTAKE(last_holder_gives_back_for_its_block, RACE, "Leave out the _block")
+{
+    lockWithFlaw<BLOCK_ATOMIC>(1, DEVICE_FENCE, DEVICE_FENCE);
 }
 
 __global__ void lockByExchange(int *lock, volatile int *sum, Fence acquire)
@@ -555,6 +607,39 @@ __global__ void resetWithoutFences(unsigned *done)
 HARMLESS(counter_needs_no_fence_for_itself)
 {
     resetWithoutFences<<<30, 64>>>(zeros<unsigned>(1));
+}
+
+__global__ void readTotalInLastBlock(int *total, unsigned *done, int *out, Fence kind)
+{
+    atomicAdd(total, 1); // <- fault
+    fence(kind);
+    if (atomicAdd(done, 1) == gridDim.x - 1) {
+        fence(kind);
+        *out = *total; // <- fault
+    }
+}
+
+HARMLESS(atomic_total_is_handed_over)
+{
+    readTotalInLastBlock<<<9, 1>>>(zeros(1), zeros<unsigned>(1), zeros(1), DEVICE_FENCE);
+}
+
+MISTAKE(atomic_total_without_fences, RACE, "before the data")
+{
+    readTotalInLastBlock<<<9, 1>>>(zeros(1), zeros<unsigned>(1), zeros(1), NO_FENCE);
+}
+
+__global__ void queueNeighbour(int *values, int *length, int *queue)
+{
+    values[blockIdx.x] = 1; // <- fault
+    int place = atomicAdd(length, 1);
+    if (place < 100)
+        queue[place] = values[blockIdx.x ^ 1]; // <- fault
+}
+
+MISTAKE(place_in_a_queue_is_no_signal, RACE, "nothing orders two blocks")
+{
+    queueNeighbour<<<2, 1>>>(zeros(2), zeros(1), zeros(100));
 }
 
 // Of two siblings, the second to arrive goes on to their parent.
