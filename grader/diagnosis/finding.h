@@ -44,14 +44,16 @@ struct finding {
     const char *pattern; // of a mismatch, if it is a known one
     char *again;         // the shell command that shows it by itself, or NULL
 
-    bool is_symptom;     // the pattern describes the output without naming a mistake
-    char *cause;         // equal for findings that say the same thing
-    char *buffer;        // equal for findings about the same buffer; may be NULL
-    bool is_telling;     // it is shown in preference to others with its cause
-    bool is_about_local; // see struct finding_record
-    unsigned rank;       // root causes have low ones
-    bool ends_case;      // the worker stopped here
-    bool needs_review;   // it is not shown until an unoptimised build has agreed
+    bool is_symptom;          // the pattern describes the output without naming a mistake
+    char *cause;              // equal for findings that say the same thing
+    char *buffer;             // equal for findings about the same buffer; may be NULL
+    bool is_telling;          // it is shown in preference to others with its cause
+    bool is_about_local;      // see struct finding_record
+    bool explains_collisions; // see struct mismatch
+    bool has_slip;            // its hint is from slips.h
+    unsigned rank;            // root causes have low ones
+    bool ends_case;           // the worker stopped here
+    bool needs_review;        // it is not shown until an unoptimised build has agreed
 
     bool is_within_launch, indices_collide; // see struct finding_record
 };

@@ -159,6 +159,8 @@ struct finding *finding_from_record(struct executable *executable,
     finding->hint = *record->hint ? fill_marks(&marks, record->hint) : NULL;
     g_free(finding->cause);
     finding->is_telling = record->is_telling;
+    finding->is_within_launch = record->is_within_launch;
+    finding->indices_collide = record->indices_collide;
     finding->is_about_local = record->is_about_local;
     finding->probe = record->probe;
     finding->element_offset = record->element_offset;

@@ -5,6 +5,7 @@
 
 #include "grader/diagnosis/early_return.h"
 #include "grader/diagnosis/places.h"
+#include "grader/diagnosis/slips.h"
 #include "grader/support/text.h"
 
 static struct finding *ending(struct finding *finding, const char *hint)
@@ -75,6 +76,7 @@ static void add(const struct run *run, GPtrArray *findings, struct finding *find
     if (kind_is_memory_fault(finding->kind) &&
         finding_list_error(findings, FINDING_UNINITIALIZED_READ))
         finding->rank = kind_rank(FINDING_UNINITIALIZED_READ) + 1;
+    slips_explain(finding, run->executable->source, run->records->kernels);
     g_ptr_array_add(findings, finding);
 }
 

@@ -3,9 +3,12 @@
 
 #include <string.h>
 
+#include "grader/diagnosis/places.h"
 #include "grader/diagnosis/run.h"
+#include "grader/diagnosis/slips.h"
 #include "grader/grading/mismatch.h"
 #include "grader/sets/call.h"
+#include "grader/sets/compare.h"
 
 void case_result_add(struct case_result *result, const struct submission *submission,
                      struct finding *finding)
@@ -33,6 +36,45 @@ void case_result_settle(struct case_result *result)
     }
 }
 
+static void add_place(const struct trial *trial, struct finding *finding, const struct place *place,
+                      const char *note)
+{
+    struct location location = place_resolve(&trial->submission->executable, place);
+    finding_locate(finding, location.file, location.line, note);
+}
+
+// At the store into the output, or if an element is missing, first at the launch that was to cover
+// it. Where no kernel is known to be behind it, the entry point stands in.
+static void locate_mismatch(const struct trial *trial, struct finding *finding,
+                            const struct call *call, const struct mismatch *mismatch)
+{
+    const struct records *records = &trial->outcome.records;
+    unsigned argument = (unsigned)(mismatch->output - call->arguments),
+             entry_points = finding->locations->len;
+    const struct writer_record *writer = NULL;
+    for (unsigned i = 0; i < records->writers->len; i++)
+        if (g_array_index(records->writers, struct writer_record, i).argument == argument)
+            writer = &g_array_index(records->writers, struct writer_record, i);
+
+    bool is_missing = mismatch->unwritten_count > 0 &&
+                      element_is_untouched(mismatch->output, mismatch->first_wrong);
+    // The records are of the last call.
+    if (writer && call->index + 1 == trial->call_count) {
+        g_autofree char *note =
+            g_strdup_printf("the last store into `%s` is here", trial->argument_names[argument]);
+        if (is_missing)
+            add_place(trial, finding, &writer->launch, writer->launch.note);
+        add_place(trial, finding, &writer->store, note);
+    } else if (is_missing && !mismatch->output->on_host && records->kernels->len == 1) {
+        const struct place *launch =
+            &g_array_index(records->kernels, struct kernel_record, 0).first_launch;
+        add_place(trial, finding, launch, launch->note);
+    }
+    if (finding->locations->len > entry_points)
+        g_array_remove_range(finding->locations, 0, entry_points);
+    slips_explain(finding, trial->submission->executable.source, records->kernels);
+}
+
 // Returns the mismatch of the first completed call that is wrong, or NULL.
 static struct finding *compare_outputs(const struct trial *trial)
 {
@@ -46,9 +88,13 @@ static struct finding *compare_outputs(const struct trial *trial)
         if (!trial->has_expected)
             set->reference(call);
         struct mismatch mismatch = {0};
-        if (!set->compare(call, &mismatch))
-            return mismatch_finding(trial->submission, call, &mismatch,
-                                    &trial->result->wrong_output);
+        if (set->compare(call, &mismatch))
+            continue;
+        struct finding *finding =
+            mismatch_finding(trial->submission, call, &mismatch, &trial->result->wrong_output);
+        finding->explains_collisions = mismatch.explains_collisions;
+        locate_mismatch(trial, finding, call, &mismatch);
+        return finding;
     }
     return NULL;
 }
@@ -81,6 +127,18 @@ static void add_findings(struct trial *trial, bool is_complete)
         case_result_add(result, trial->submission, g_atomic_rc_box_acquire(findings->pdata[i]));
 }
 
+// The set knows what the places of a scatter should be, and the simulator only that two are equal.
+static void explain_collisions(const GPtrArray *findings, const struct finding *mismatch)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        struct finding *finding = findings->pdata[i];
+        if (finding->indices_collide && !finding->has_slip) {
+            g_free(finding->hint);
+            finding->hint = g_strdup(mismatch->hint);
+        }
+    }
+}
+
 void trial_judge(struct trial *trial)
 {
     struct case_result *result = trial->result;
@@ -92,6 +150,8 @@ void trial_judge(struct trial *trial)
         result->right_picture = right_picture_of(trial->submission, trial->calls);
     add_findings(trial, is_complete);
     trial_judge_libraries(trial);
+    if (mismatch && mismatch->explains_collisions)
+        explain_collisions(result->findings, mismatch);
     if (mismatch)
         case_result_add(result, trial->submission, mismatch);
     case_result_settle(result);

@@ -115,6 +115,12 @@ void judge_gpu_work(const struct submission *submission, const GPtrArray *cases)
     if (!judged || was_cut_short(judged))
         return;
     struct finding *finding = find_missing_work(&judged->records.totals, not_right == 0);
+    if (finding && judged->records.totals.launches == 0 && !judged->output_is_right &&
+        source_mentions(submission->executable.source, "<<<")) {
+        g_free(finding->hint);
+        finding->hint = g_strdup("the file has a launch, but this case never got there: look at "
+                                 "the calls, loops and conditions that lead to it.");
+    }
     if (finding) {
         case_result_add(judged, submission, finding);
         case_result_settle(judged);

@@ -75,8 +75,10 @@ struct finding_record {
     bool needs_review; // the optimiser could be behind it: it stands if an unoptimised build agrees
     bool is_telling;   // it shows the cause better than the same finding without this does
     bool is_effect;    // a bad value that was reported earlier could be behind it
-    bool unless_returned; // it is void if the branch at places[1] leads to a `return`
-    bool is_about_local;  // a local array of a kernel, of which a -G build knows more
+    bool unless_returned;  // it is void if the branch at places[1] leads to a `return`
+    bool is_about_local;   // a local array of a kernel, of which a -G build knows more
+    bool is_within_launch; // a race between two threads of one launch
+    bool indices_collide;  // one in which they store different values by the same line
     uint32_t cause_places;
     uint32_t place_count;
     struct place places[MAX_PLACES];
@@ -97,6 +99,19 @@ struct kernel_record {
     struct place first_launch;
     uint64_t launches;
     uint64_t bytes_read; // from global memory; UINT64_MAX on a GPU, where nobody counts
+    // The simulator only.
+    uint32_t widest_block;  // the largest blockDim.x
+    char ignored_index[16]; // such as "blockIdx.y": it varied in a launch, and is never read
+};
+
+#define IGNORED_INDEX_HINT                                                                      \
+    "%s never uses %s, so threads that differ only in that all do the same. Check which index " \
+    "and which axis it takes."
+
+// The latest store of a kernel into an argument, sent when the case ends.
+struct writer_record {
+    uint32_t argument;
+    struct place store, launch;
 };
 
 struct totals_record {
@@ -146,6 +161,7 @@ enum record_type {
                         // it
     RECORD_SNAPSHOT,    // text: see snapshot.h
     RECORD_PTX,         // text: a module, before the first snapshot that lies in it
+    RECORD_WRITER,      // struct writer_record
 };
 
 struct record_header {

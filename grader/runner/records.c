@@ -39,7 +39,8 @@ static bool check_finding(struct finding_record *checked, const char *body, size
         !is_bool(&finding.ends_case) || !is_bool(&finding.needs_review) ||
         !is_bool(&finding.is_telling) || !is_bool(&finding.is_effect) ||
         !is_bool(&finding.is_about_local) || !is_bool(&finding.unless_returned) ||
-        !is_bool(&finding.is_in_host_loop))
+        !is_bool(&finding.is_in_host_loop) || !is_bool(&finding.is_within_launch) ||
+        !is_bool(&finding.indices_collide))
         return false;
     for (unsigned i = 0; i < finding.place_count; i++) {
         if (!check_place(&finding.places[i]))
@@ -116,8 +117,20 @@ static bool read_kernel(struct records *records, const char *body, size_t bytes)
     if (!copy_body(&kernel, sizeof kernel, body, bytes) || !check_place(&kernel.first_launch))
         return false;
     TERMINATE(kernel.name);
+    TERMINATE(kernel.ignored_index);
     if (records->kernels->len < MAX_KERNELS)
         g_array_append_val(records->kernels, kernel);
+    return true;
+}
+
+static bool read_writer(struct records *records, const char *body, size_t bytes)
+{
+    struct writer_record writer;
+    if (!copy_body(&writer, sizeof writer, body, bytes) || !check_place(&writer.store) ||
+        !check_place(&writer.launch))
+        return false;
+    if (records->writers->len < MAX_ARGUMENTS)
+        g_array_append_val(records->writers, writer);
     return true;
 }
 
@@ -175,6 +188,8 @@ static bool read_record(struct records *records, enum record_type type, const ch
         return read_into_list(records->positions, MAX_POSITIONS, body, bytes);
     case RECORD_MODULE:
         return read_module(records, body, bytes);
+    case RECORD_WRITER:
+        return read_writer(records, body, bytes);
     case RECORD_LAST_LAUNCH:
         return read_last_launch(records, body, bytes);
     case RECORD_SNAPSHOT:
@@ -197,6 +212,7 @@ void records_follow(struct records *records, const char *bytes, size_t count)
             .trace = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .positions = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .modules = g_array_new(FALSE, FALSE, sizeof(struct module_record)),
+            .writers = g_array_new(FALSE, FALSE, sizeof(struct writer_record)),
             .last_launches = g_array_new(FALSE, FALSE, sizeof(struct launch_record)),
             .snapshots = g_ptr_array_new_with_free_func(g_free),
             .ptx = g_ptr_array_new_with_free_func(g_free),
@@ -229,6 +245,7 @@ void records_clear(struct records *records)
     g_array_unref(records->trace);
     g_array_unref(records->positions);
     g_array_unref(records->modules);
+    g_array_unref(records->writers);
     g_array_unref(records->last_launches);
     g_ptr_array_unref(records->snapshots);
     g_ptr_array_unref(records->ptx);

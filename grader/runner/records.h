@@ -14,6 +14,7 @@ struct records {
     GArray *trace;         // struct finding_record
     GArray *positions;     // struct finding_record
     GArray *modules;       // struct module_record
+    GArray *writers;       // struct writer_record
     GArray *last_launches; // struct launch_record
     GPtrArray *snapshots, *ptx;      // text
     uint64_t dropped_findings;       // beyond MAX_FINDINGS

@@ -82,3 +82,17 @@ bool is_spare_thread(const struct site *site, uint64_t index, uint64_t count)
            (is_in_last_block(at[0], columns, launch, 0) ||
             is_in_last_block(at[1], count / columns, launch, 1));
 }
+
+static struct words size_words(const uint32_t size[AXES], const char *noun)
+{
+    if (size[2] > 1)
+        return words("%u x %u x %u %ss", size[0], size[1], size[2], noun);
+    return size[1] > 1 ? words("%u x %u %ss", size[0], size[1], noun)
+                       : words("%u %s%s", size[0], noun, plural(size[0]));
+}
+
+struct words launch_words(const struct launch *launch)
+{
+    return words("%s is launched here, with %s of %s", launch->name,
+                 size_words(launch->grid, "block").text, size_words(launch->block, "thread").text);
+}

@@ -20,6 +20,5 @@ struct words index_ignored_by(const struct launch *launch);
 // past the `count` elements only because the grid is whole blocks.
 bool is_spare_thread(const struct site *site, uint64_t index, uint64_t count);
 
-#define IGNORED_INDEX_HINT                                                                      \
-    "%s never uses %s, so threads that differ only in that all do the same. Check which index " \
-    "and which axis it takes."
+// "blur is launched here, with 2 x 4 blocks of 32 x 8 threads"
+struct words launch_words(const struct launch *launch);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "simulator/checkers/checkers.h"
+#include "simulator/checkers/indices.h"
 
 enum { SECTOR_BYTES = 32 };
 
@@ -144,9 +144,21 @@ static void on_launch_begin(void *state, const void *event)
         SET_TEXT(checker->running->name, "%s", name);
         free(name);
         checker->running->first_launch = *launch->place;
+        SET_TEXT(checker->running->first_launch.note, "%s", launch_words(launch).text);
         table_set(&checker->kernel_of_function, launch->kernel->address, NULL, 0, checker->running);
         ARRAY_PUSH(checker->kernels, checker->running);
     }
+    // A kernel's code is searched for each new shape only.
+    uint64_t shape[] = {launch->grid[0] > 1,  launch->grid[1] > 1,  launch->grid[2] > 1,
+                        launch->block[0] > 1, launch->block[1] > 1, launch->block[2] > 1};
+    if (!*checker->running->ignored_index &&
+        !table_get(&checker->kernel_of_function, launch->kernel->address, shape, sizeof shape)) {
+        table_set(&checker->kernel_of_function, launch->kernel->address, shape, sizeof shape,
+                  checker->running);
+        SET_TEXT(checker->running->ignored_index, "%s", index_ignored_by(launch).text);
+    }
+    checker->running->widest_block =
+        (uint32_t)larger(checker->running->widest_block, launch->block[0]);
     checker->running->launches++;
     checker->totals.launches++;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "grader/protocol/backend.h"
+#include "simulator/checkers/writers.h"
 #include "simulator/runtime/runtime.h"
 #include "simulator/speculation/speculation.h"
 
@@ -56,6 +57,8 @@ void backend_start(const struct job *job)
                                           job->is_fast ? NULL : start_race_checker_of_core,
                                           .context = &simulator->reporter});
     work_checker_start(&simulator->reporter);
+    if (!job->is_program)
+        writer_checker_start(&simulator->reporter);
     progress_checker_start(&simulator->reporter);
     launch_checker_start(&simulator->reporter);
     simulator->program.keeps_variables = job->probe_count > 0;
