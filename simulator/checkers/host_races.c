@@ -3,7 +3,7 @@
 //
 // The simulator finishes each operation at once, so the values would look right. To catch the host,
 // the pages are closed until it has waited for the operation. Any fault, whether it is a race or
-// only near one, opens its span until the next call of the runtime, which looks for changes.
+// only near one, opens its span until the next call of the runtime: see open_spans.c.
 #include <sys/mman.h>
 
 #include "simulator/checkers/checkers.h"
@@ -45,8 +45,9 @@ static const char *hint_for(const struct host_race_checker *checker,
 
 // `host` is NULL for a change that only a snapshot has shown.
 static void report(const struct host_race_checker *checker, const struct span *span,
-                   const struct span_use *use, bool writes, const struct place *host)
+                   struct span_use *use, bool writes, const struct place *host)
 {
+    use->has_raced = true;
     if (!is_new_cause(checker->reporter, FINDING_RACE, (uintptr_t)use->operation.place, !writes))
         return;
     struct finding_record finding = new_finding(FINDING_RACE);
@@ -74,7 +75,8 @@ static void open_and_compare(struct host_race_checker *checker)
     for (uint32_t i = 0; i < checker->pages.spans.count; i++) {
         struct span *span = checker->pages.spans.items[i];
         bool writes = false;
-        const struct span_use *use = span->snapshot ? compare_snapshot(span, &writes) : NULL;
+        struct span_use *use = find_change(span, &writes);
+        drop_guards(span);
         if (use)
             report(checker, span, use, writes, NULL);
     }
@@ -174,11 +176,11 @@ static void on_host_resumes(void *state, const void *event)
         close_pages(&checker->pages);
 }
 
-static void check(const struct host_race_checker *checker, const struct span *span,
+static void check(const struct host_race_checker *checker, struct span *span,
                   const struct host_use *host)
 {
-    const struct span_use *write = find_use(span, host->address, host->bytes, true);
-    const struct span_use *use =
+    struct span_use *write = find_use(span, host->address, host->bytes, true);
+    struct span_use *use =
         write || !host->writes ? write : find_use(span, host->address, host->bytes, false);
     if (use)
         report(checker, span, use, write, host->place);
@@ -190,6 +192,19 @@ static void on_system_call(void *state, const void *event)
     for (uint32_t i = 0; i < checker->pages.spans.count; i++)
         check(checker, checker->pages.spans.items[i], event);
     open_and_compare(checker);
+}
+
+static void on_watched_use(void *state, const void *event)
+{
+    struct host_race_checker *checker = state;
+    const struct host_use *use = event;
+    for (uint32_t i = 0; i < checker->pages.spans.count; i++) {
+        struct span *span = checker->pages.spans.items[i];
+        if (span->poisoned.count && find_use(span, use->address, 1, true)) {
+            check(checker, span, &(struct host_use){use->address, 1, use->writes, use->place});
+            lift_poison(span);
+        }
+    }
 }
 
 // A fault does not say whether it was a write, so the access is tried again with reading allowed.
@@ -212,7 +227,7 @@ static void on_host_fault(void *state, const void *event)
     check(checker, span, &(struct host_use){address, 1, is_repeated, fault->place});
     bool write_would_race = !is_repeated && find_use(span, address, 1, false);
     protect_span(&checker->pages, span, write_would_race ? PROT_READ : PROT_READ | PROT_WRITE);
-    take_snapshot(span);
+    guard_open_span(span);
     checker->is_closed = false;
     previous.address = address;
     previous.changes = checker->pages.changes;
@@ -233,6 +248,7 @@ void *host_race_checker_start(struct reporter *reporter, struct system_calls *sy
     events_listen(reporter->events, EVENT_HOST_RESUMES, on_host_resumes, checker);
     events_listen(reporter->events, EVENT_HOST_WAIT, on_host_wait, checker);
     events_listen(reporter->events, EVENT_HOST_FUNCTION, on_host_function, checker);
+    events_listen(reporter->events, EVENT_WATCHED_USE, on_watched_use, checker);
     events_listen(reporter->events, EVENT_HOST_FAULT, on_host_fault, checker);
     events_listen(reporter->events, EVENT_SYSTEM_CALL, on_system_call, checker);
     return checker;

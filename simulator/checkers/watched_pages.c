@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SPAN_BYTES = 64 << 10, WORD_BITS = 64, OPEN = PROT_READ | PROT_WRITE };
+enum { SPAN_BYTES = 64 << 10, OPEN = PROT_READ | PROT_WRITE };
 
 struct region_spans {
     struct watched_pages *pages;
@@ -19,10 +19,6 @@ static bool has_use(const struct span *span, bool writes)
             return true;
     return false;
 }
-
-struct extent {
-    uintptr_t start, end;
-};
 
 // What of these pages may be protected.
 static struct extent own_pages(const struct region *region, uintptr_t start, uintptr_t end)
@@ -92,7 +88,7 @@ void close_pages(struct watched_pages *pages)
         struct span *span = pages->spans.items[i];
         struct extent own = own_pages(span->region, span->start, span->end);
         if (own.start != span->start || own.end != span->end)
-            take_snapshot(span);
+            guard_open_span(span);
     }
     protect_all(pages, true);
 }
@@ -141,7 +137,7 @@ static void release_spans(void *note)
     drop_unwatched(all->pages);
     for (size_t i = 0; i < all->count; i++) {
         if (all->spans[i])
-            free(all->spans[i]->snapshot);
+            drop_guards(all->spans[i]);
         free(all->spans[i]);
     }
     free(all);
@@ -188,8 +184,8 @@ static uint64_t *bits_of(struct watched_pages *pages, const struct stream_operat
         return uses->bits;
     free(uses[USES_PER_SPAN - 1].bits);
     memmove(uses + 1, uses, (USES_PER_SPAN - 1) * sizeof *uses);
-    *uses = (struct span_use){*operation,
-                              allocate((span->end - span->start) / WORD_BITS, sizeof *uses->bits)};
+    *uses = (struct span_use){
+        *operation, allocate((span->end - span->start) / WORD_BITS, sizeof *uses->bits), false};
     if (!span->is_watched) {
         ARRAY_PUSH(pages->spans, span);
         span->is_watched = pages->is_unsorted = true;
@@ -215,49 +211,14 @@ void watch_bytes(struct watched_pages *pages, const struct stream_operation *ope
     }
 }
 
-const struct span_use *find_use(const struct span *span, uintptr_t address, uint64_t bytes,
-                                bool writes)
+struct span_use *find_use(struct span *span, uintptr_t address, uint64_t bytes, bool writes)
 {
     uintptr_t start = larger(address, span->start), end = smaller(address + bytes, span->end);
     for (int i = 0; i < USES_PER_SPAN; i++) {
-        const struct span_use *use = &span->uses[writes][i];
+        struct span_use *use = &span->uses[writes][i];
         for (uintptr_t at = start; use->bits && at < end; at = round_up(at + 1, WORD_BITS))
             if (use->bits[(at - span->start) / WORD_BITS] & bits_from(at, end))
                 return use;
     }
     return NULL;
-}
-
-static struct extent bytes_of(const struct span *span)
-{
-    const struct region *region = span->region;
-    return (struct extent){larger(span->start, region->address),
-                           smaller(span->end, region->address + region->size)};
-}
-
-void take_snapshot(struct span *span)
-{
-    struct extent bytes = bytes_of(span);
-    if (!span->snapshot && span->is_watched && !span->region->freed && bytes.start < bytes.end)
-        span->snapshot = memcpy(allocate(bytes.end - bytes.start, 1), (const void *)bytes.start,
-                                bytes.end - bytes.start);
-}
-
-const struct span_use *compare_snapshot(struct span *span, bool *writes)
-{
-    struct extent bytes = bytes_of(span);
-    const struct span_use *use = NULL;
-    if (!span->region->freed &&
-        memcmp(span->snapshot, (const void *)bytes.start, bytes.end - bytes.start) != 0) {
-        for (uintptr_t at = bytes.start; at < bytes.end && !use; at++) {
-            if (span->snapshot[at - bytes.start] == *(const uint8_t *)at)
-                continue;
-            use = find_use(span, at, 1, true);
-            *writes = use;
-            use = use ? use : find_use(span, at, 1, false);
-        }
-    }
-    free(span->snapshot);
-    span->snapshot = NULL;
-    return use;
 }

@@ -1,19 +1,22 @@
 // The bytes of pinned and managed memory that unfinished operations use, and the protection of
 // their pages, which makes the processor itself tell when host code comes near them.
-//
-// Some pages must stay open: those that host code is at work in, and the ends of registered memory,
-// which it shares with the program's other variables. There, a snapshot shows what the host
-// changes.
 #pragma once
 
 #include "simulator/events.h"
 
 enum { USES_PER_SPAN = 4 }; // older ones are forgotten, which can hide a race but never invent one
 
+enum { WORD_BITS = 64 };
+
+struct extent {
+    uintptr_t start, end;
+};
+
 // The reads or the writes of one operation in one span.
 struct span_use {
     struct stream_operation operation;
     uint64_t *bits; // one for each byte; NULL if there is no such use
+    bool has_raced; // with the host
 };
 
 // Whole pages of a region, which have one protection.
@@ -22,7 +25,8 @@ struct span {
     uintptr_t start, end;
     struct span_use uses[2][USES_PER_SPAN]; // reads and writes, each with the latest first
     int protection;
-    uint8_t *snapshot; // of the region's bytes in it, while host code runs; or NULL
+    uint8_t *snapshot;             // of the region's bytes in it, while host code runs; or NULL
+    ARRAY(struct extent) poisoned; // for AddressSanitizer, meanwhile
     bool is_watched;
 };
 
@@ -37,15 +41,17 @@ struct span *span_at(struct watched_pages *pages, struct region *region, uintptr
 void watch_bytes(struct watched_pages *pages, const struct stream_operation *operation,
                  struct region *region, uint64_t offset, uint64_t bytes, bool writes);
 // The latest that touches one of these bytes, or NULL.
-const struct span_use *find_use(const struct span *span, uintptr_t address, uint64_t bytes,
-                                bool writes);
+struct span_use *find_use(struct span *span, uintptr_t address, uint64_t bytes, bool writes);
 
 void protect_span(struct watched_pages *pages, struct span *span, int protection);
 void close_pages(struct watched_pages *pages);
 void open_pages(struct watched_pages *pages);
-// These two need its pages to be readable.
-void take_snapshot(struct span *span);
-// The use that races with a change since then, or NULL. This drops the snapshot.
-const struct span_use *compare_snapshot(struct span *span, bool *writes);
 // Opens the pages, and forgets the operations that `clock` covers, or with a serial below `oldest`.
 void forget_uses(struct watched_pages *pages, const struct vector_clock *clock, uint32_t oldest);
+
+// open_spans.c. The first two need the span's pages to be readable.
+void guard_open_span(struct span *span);
+// A use that races with what the host has changed since then, or NULL.
+struct span_use *find_change(struct span *span, bool *writes);
+void lift_poison(struct span *span);
+void drop_guards(struct span *span);

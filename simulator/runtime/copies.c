@@ -183,10 +183,6 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
                 from = find_side(simulator, "source", copy->from);
     struct transfer transfer = {to.region, from.region, .bytes = copy->width, .call = copy->call,
                                 .place = caller_place(simulator)};
-    bool strays =
-        strays_on_host(simulator, copy->call, to, span(copy, copy->to_pitch, copy->to_slice_pitch));
-    strays |= strays_on_host(simulator, copy->call, from,
-                             span(copy, copy->from_pitch, copy->from_slice_pitch));
     bool spans_devices = wait_for_peers(simulator, stream, to.region, from.region);
     // Such a call waits for its stream, and returns as soon as the driver has a copy of the bytes.
     bool is_staged =
@@ -198,6 +194,11 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
     this_thread()->is_staging = is_staged;
     begin_operation(simulator, stream, copy->call, transfer.place);
     this_thread()->is_staging = false;
+    // Only from here on is registered memory free of the poison that watches it.
+    bool strays =
+        strays_on_host(simulator, copy->call, to, span(copy, copy->to_pitch, copy->to_slice_pitch));
+    strays |= strays_on_host(simulator, copy->call, from,
+                             span(copy, copy->from_pitch, copy->from_slice_pitch));
     for (size_t slice = 0; slice < slice_count(copy); slice++)
         for (size_t row = 0; row < copy->height; row++)
             move_row(simulator, &transfer,

@@ -263,17 +263,18 @@ static bool damages_others(const struct host_block *block, const struct host_acc
             use->address + HARMLESS_BYTES < block->start);
 }
 
-// Within pinned and managed memory, only what holds garbage is poisoned.
+// Within pinned and managed memory, only what holds garbage or is on its way is poisoned.
+// Registered memory may also have gone, and then it stays poisoned.
 static bool is_only_watched(struct simulator *simulator, uintptr_t address, size_t bytes,
                             bool writes)
 {
     const struct region *region = address_space_find(&simulator->memory, address);
-    if (!region || region->freed || region->is_borrowed ||
-        address - region->address >= region->size)
+    if (!region || region->freed || address - region->address >= region->size)
         return false;
     events_report(&simulator->events, EVENT_WATCHED_USE,
                   &(struct host_use){address, bytes, writes, caller_place(simulator)});
-    return bytes <= region->size;
+    return region->is_borrowed ? !host_sanitizer()->first_poisoned(address, 1)
+                               : bytes <= region->size;
 }
 
 static bool on_access(uintptr_t address, size_t bytes, bool writes)

@@ -82,4 +82,13 @@ test_addresses_are_limited() {
     json '.notes[0] | test("Host memory is not checked.*ulimit -v")'
 }
 
+test_a_race_is_found_on_a_page_that_the_host_is_at_work_in() {
+    local memory
+    expect 0 check "$programs/halves.cu"
+    for memory in pinned registered; do
+        expect 1 check "$programs/halves.cu" --json -- $memory
+        first_finding race "$(line_of '// reads' "$programs/halves.cu")"
+    done
+}
+
 run_test "$@"
