@@ -10,6 +10,7 @@
 
 enum {
     DEBUGGABLE_BUDGET = 500000000, // an unset variable shows early, or is not worth the wait
+    OVERRUN_BUDGET = 30000000,     // many a correct program has a local array
     SPARE_INSTRUCTIONS = 100000000,
     SPARE_SECONDS = 30,
     SECOND_RUN_TIME_FACTOR = 10,
@@ -97,28 +98,35 @@ struct side_job *checking_prepare_review(const struct checking *checking)
                : side_job_new(survey_ahead, checking, &supervision);
 }
 
-// The optimiser may give an unset variable any value, and so hide it.
+// The optimiser may give an unset variable any value, and so hide it. It can hide a local
+// array's overrun too.
 static bool review_variables(struct checking *checking, GError **error)
 {
     const struct execution *first = &checking->first;
     checking_merge(checking);
-    if (checking->options->is_fast || diagnosis_first_error(&checking->result->diagnosis) ||
+    const struct finding *worst = diagnosis_first_error(&checking->result->diagnosis);
+    if (checking->options->is_fast || first->ran_away || !doubts_may_hide_overrun(worst) ||
         execution_totals(first).launches == 0)
         return true;
     checking_announce(checking, "looking for variables that are never set");
     struct survey survey = {0};
     struct program_request request = checking_request(checking, DEBUGGABLE, true);
-    bool has_failed = first->process.exit_code != 0;
+    bool has_failed = first->process.exit_code != 0 || worst;
     side_job_wait(checking->survey_ahead);
     if (!survey_program(&survey, &request, &checking->executable.supervision, error))
         return false;
-    if (!survey.has_unset_variable && !(has_failed && survey.has_shared_scalar))
+    bool may_be_unset = doubts_may_hide_unset_variable(worst) &&
+                        (survey.has_unset_variable || (has_failed && survey.has_shared_scalar));
+    if (!may_be_unset && !survey.has_local_array)
         return true;
     struct execution second = {0};
-    bool is_done =
-        run_unoptimised(checking, DEBUGGABLE,
-                        (struct execution_request){.budget = DEBUGGABLE_BUDGET}, &second, error);
-    doubts_add_unset_variables(first->findings, second.findings, has_failed);
+    bool is_done = run_unoptimised(
+        checking, DEBUGGABLE,
+        (struct execution_request){.budget = may_be_unset ? DEBUGGABLE_BUDGET : OVERRUN_BUDGET},
+        &second, error);
+    if (may_be_unset)
+        doubts_add_unset_variables(first->findings, second.findings, has_failed);
+    doubts_add_overruns(first->findings, second.findings);
     execution_clear(&second);
     return is_done;
 }

@@ -177,6 +177,7 @@ bool builder_survey(struct builder *builder, const char *ptx, struct survey *sur
     const char *log = builder->build->log;
     survey->has_unset_variable |= strstr(log, "unset_variable") != NULL;
     survey->has_shared_scalar |= strstr(log, "shared_scalar") != NULL;
+    survey->has_local_array |= strstr(log, "local_array") != NULL;
     g_autofree char *path = g_canonicalize_filename(ptx, builder->build->folder);
     char *text;
     if (survey->ptx && g_file_get_contents(path, &text, NULL, NULL))

@@ -37,6 +37,7 @@ void build_clear(struct build *build);
 struct survey {
     bool has_unset_variable; // on some path, it may be read before it is written
     bool has_shared_scalar;  // if it is only ever set to one value, it is taken to start with that
+    bool has_local_array;    // it may be padded, or kept in registers
     GPtrArray *ptx;          // if the caller provides it: gains the text of each file
 };
 

@@ -52,6 +52,12 @@ void doubts_settle(GPtrArray *findings, const struct finding *doubted, const GPt
     }
 }
 
+bool doubts_may_hide_unset_variable(const struct finding *first_error)
+{
+    return !first_error || first_error->kind == FINDING_MISMATCH ||
+           first_error->kind == FINDING_CRASH;
+}
+
 void doubts_add_unset_variables(GPtrArray *findings, const GPtrArray *second, bool output_is_wrong)
 {
     g_autoptr(GPtrArray) causes = errors_of_kind(second, FINDING_UNINITIALIZED_READ);
@@ -64,18 +70,9 @@ void doubts_add_unset_variables(GPtrArray *findings, const GPtrArray *second, bo
 
 bool doubts_may_hide_overrun(const struct finding *first_error)
 {
-    switch (first_error ? first_error->kind : FINDING_MISMATCH) {
-    case FINDING_OUT_OF_BOUNDS:
-        return first_error->is_about_local;
-    case FINDING_UNINITIALIZED_READ:
-        return !first_error->buffer;
-    case FINDING_TIMEOUT:
-    case FINDING_CRASH:
-    case FINDING_MISMATCH:
-        return true;
-    default:
-        return false;
-    }
+    return doubts_may_hide_unset_variable(first_error) ||
+           (first_error->kind == FINDING_OUT_OF_BOUNDS && first_error->is_about_local) ||
+           (first_error->kind == FINDING_UNINITIALIZED_READ && !first_error->buffer);
 }
 
 void doubts_add_overruns(GPtrArray *findings, const GPtrArray *second)

@@ -20,11 +20,14 @@ void doubts_let_stand(const GPtrArray *findings);
 void doubts_settle(GPtrArray *findings, const struct finding *doubted, const GPtrArray *second,
                    bool second_got_far_enough);
 
+// Whether an unset variable could be behind the first error, which may be NULL.
+bool doubts_may_hide_unset_variable(const struct finding *first_error);
+
 // Adds the uses of unset variables that a DEBUGGABLE build found. There, garbage from a buffer may
 // decide a branch that decides nothing, so that counts only if the output is known to be wrong.
 void doubts_add_unset_variables(GPtrArray *findings, const GPtrArray *second, bool output_is_wrong);
 
-// Whether a local array's overrun could be behind the first error, which may be NULL. The optimiser
+// The same for a local array's overrun, which could be behind all of those too. The optimiser
 // pads such arrays, or keeps them in registers, and only a DEBUGGABLE build has their names.
 bool doubts_may_hide_overrun(const struct finding *first_error);
 

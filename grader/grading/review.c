@@ -89,29 +89,55 @@ static bool is_unexplained(const struct finding *first)
            (!first->pattern || g_str_has_suffix(first->pattern, "_written"));
 }
 
+static size_t count_unwritten(const struct case_result *result)
+{
+    return result->wrong_output ? result->wrong_output->unwritten_count : 0;
+}
+
+// The optimiser drops the store of an unset variable, so these would say "never written" of an
+// output that the source does write.
+static void drop_unwritten_mismatches(const GPtrArray *cases)
+{
+    for (unsigned c = 0; c < cases->len; c++) {
+        const struct case_result *one = cases->pdata[c];
+        struct finding *mismatch = finding_list_error(one->findings, FINDING_MISMATCH);
+        if (mismatch && count_unwritten(one))
+            g_ptr_array_remove(one->findings, mismatch);
+    }
+}
+
 // The optimiser may give an unset variable any value, often the very one that the student forgot.
-// So the output can be right, or wrong in a way that looks like another mistake.
+// So the output can be right, or wrong in a way that looks like another mistake. The same goes for
+// a local array's overrun.
 static bool review_variables(struct review *review, GError **error)
 {
     struct result *result = review->result;
     result_merge_findings(result);
     const struct finding *worst = diagnosis_first_error(&result->diagnosis);
     struct case_result *first = worst ? result_case_of(result, worst) : result->cases->pdata[0];
-    if ((worst && worst->kind != FINDING_MISMATCH) || first->status == CASE_SKIPPED ||
+    if (!doubts_may_hide_overrun(worst) || first->ran_away || first->status == CASE_SKIPPED ||
         first->records.totals.launches == 0)
         return true;
 
-    if (!worst || !is_unexplained(worst)) {
+    bool may_be_unset = worst && is_unexplained(worst);
+    if (!may_be_unset) {
         struct survey survey = {0};
         if (!submission_survey(review->optimised, &survey, error))
             return false;
-        if (!survey.has_unset_variable && !(worst && survey.has_shared_scalar))
+        may_be_unset = doubts_may_hide_unset_variable(worst) &&
+                       (survey.has_unset_variable || (worst && survey.has_shared_scalar));
+        if (!may_be_unset && !survey.has_local_array)
             return true;
     }
     const struct case_result *second = run_unoptimised(review, first, error);
     if (!second)
         return false;
-    doubts_add_unset_variables(first->findings, second->findings, !first->output_is_right);
+    if (may_be_unset)
+        doubts_add_unset_variables(first->findings, second->findings, !first->output_is_right);
+    doubts_add_overruns(first->findings, second->findings);
+    if (count_unwritten(first) > count_unwritten(second) &&
+        finding_list_error(first->findings, FINDING_UNINITIALIZED_READ))
+        drop_unwritten_mismatches(result->cases);
     case_result_settle(first);
     return true;
 }

@@ -9,7 +9,7 @@ set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/
                 "PRETEND_DRIVER=$<TARGET_FILE_DIR:pretend_driver>" "CS344_NVCC=${CS344_NVCC}"
                 "BUILD=${PROJECT_BINARY_DIR}")
 foreach(area usage compiling grading limits hinting watching reporting profiling textures
-             checking checking_limits drop_in host_memory resources)
+             checking checking_limits drop_in host_memory resources undefined)
   set(script "${CMAKE_CURRENT_SOURCE_DIR}/${area}.sh")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
   file(STRINGS "${script}" functions REGEX "^test_[a-z0-9_]+\\(\\)")

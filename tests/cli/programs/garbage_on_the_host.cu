@@ -1,4 +1,4 @@
-// What the host does with garbage, in a way that the argument chooses: see garbage_on_the_host.sh.
+// What the host does with garbage, in a way that the argument chooses: see undefined.sh.
 #include <cassert>
 #include <cstdio>
 #include <cstring>
@@ -22,6 +22,17 @@ __global__ void tag(Tagged *all)
     all[threadIdx.x].tag = 'a';
     all[threadIdx.x].value = 1;
 }
+
+#ifdef UNSET_VARIABLE
+// The optimiser stores 1 in any event.
+__global__ void find_large(const float *values, float *result)
+{
+    float found;
+    if (values[threadIdx.x] > 5)
+        found = 1;
+    *result = found;
+}
+#endif
 
 static float sum_of(const float *values, int count)
 {
@@ -83,6 +94,11 @@ int main(int, char **arguments)
     } else if (way == "asserts_on_something_else") {
         add_one<<<1, COUNT>>>(values);
         assert(sum_of(values, 1) == 0);
+#ifdef UNSET_VARIABLE
+    } else if (way == "asserts_on_variable") {
+        find_large<<<1, 1>>>(values, sum);
+        assert(sum_of(sum, 1) == 0);
+#endif
     } else {
         cudaMemcpy(fetched, d_values, sizeof fetched, cudaMemcpyDeviceToHost);
         if (way == "returns_1" && fetched[FILLED] != 2)
