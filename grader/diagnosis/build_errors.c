@@ -72,6 +72,13 @@ static bool blame_character(struct executable *executable, const struct finding 
     return finding != NULL;
 }
 
+// The compiler has lost its way there, so its later errors are seldom more than echoes.
+static bool follows_character(const GPtrArray *findings)
+{
+    const struct finding *last = findings->len ? findings->pdata[findings->len - 1] : NULL;
+    return last && last->locations->len > 0 && finding_location(last, 0)->column;
+}
+
 // `context` is the log from the start of the message's line.
 static void add_compile_error(struct executable *executable, const char *said, const char *context)
 {
@@ -83,7 +90,7 @@ static void add_compile_error(struct executable *executable, const char *said, c
     else
         locate_first_mention(finding, executable->source, context);
     if (repeats_last_line(executable->build_findings, finding) ||
-        blame_character(executable, finding)) {
+        blame_character(executable, finding) || follows_character(executable->build_findings)) {
         finding_unref(finding);
         return;
     }

@@ -1,6 +1,7 @@
 #include "grader/diagnosis/shapes.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "grader/diagnosis/debug_info.h"
@@ -8,7 +9,7 @@
 
 enum { MAX_DIMENSIONS = 8, MAX_DEPTH = 32 };
 
-#define ELEMENT_PATTERN "`(\\w+)\\[-?\\d+\\]`"
+#define ELEMENT_PATTERN "`(\\w+)(?:\\[-?\\d+\\])?`"
 
 static bool is_wanted(const struct finding *finding, const struct source *source)
 {
@@ -20,8 +21,8 @@ static bool is_wanted(const struct finding *finding, const struct source *source
     g_autofree char *plain = g_strdup_printf(
         "\\b(int|unsigned|float|u?int32_t)\\s+%s\\s*(\\[[^][;]*\\])?\\s*[;,=]", name);
     g_autofree char *other = g_strdup_printf("\\b%s\\s*\\[[^][;]*\\]\\s*[[.]", name);
-    return finding->element_bytes != 4 || !source_mentions(source, plain) ||
-           source_mentions(source, other);
+    return finding->element_bytes != 4 || strstr(finding->buffer, SPLIT_MARK) ||
+           !source_mentions(source, plain) || source_mentions(source, other);
 }
 
 bool shapes_are_wanted(const struct diagnosis *diagnosis)
@@ -112,6 +113,30 @@ static char *replace_first(const char *text, const char *pattern, const char *re
     return g_strdup_printf("%.*s%s%s", start, text, replacement, text + end);
 }
 
+static char *with_element(const char *message, const char *element, const struct shape *shape)
+{
+    g_autoptr(GString) count = g_string_new("its ");
+    for (unsigned i = 0; i < shape->rank; i++)
+        g_string_append_printf(count, "%s%" PRId64, i ? " x " : "", shape->counts[i]);
+    g_string_append(count, shape->rank == 1 && shape->counts[0] == 1 ? " element" : " elements");
+    g_autofree char *named = replace_first(message, "(?<=`)[^`]+(?=`)", element);
+    return replace_first(named, "\\bits \\d+ elements?", count->str);
+}
+
+// Where a piece of a split variable begins in the whole. Returns false if the piece is smaller than
+// an element, since the optimiser numbers members in its own way.
+static bool add_start_of_piece(const char *symbol, const struct shape *shape, int64_t *offset)
+{
+    int64_t start = 0;
+    const char *mark = strstr(symbol, SPLIT_MARK);
+    for (unsigned i = 0; i < shape->rank; i++) {
+        start = start * shape->counts[i] + (mark ? strtol(mark + strlen(SPLIT_MARK), NULL, 10) : 0);
+        mark = mark ? strstr(mark + 1, SPLIT_MARK) : NULL;
+    }
+    *offset = start * shape->element_bytes + (mark ? 0 : *offset);
+    return !mark;
+}
+
 static char *reword(const struct finding *finding, Dwarf_Die *variable)
 {
     Dwarf_Die type;
@@ -120,25 +145,35 @@ static char *reword(const struct finding *finding, Dwarf_Die *variable)
     if (!die_type(variable, &type) || !read_shape(type, &shape) || (is_outside && !shape.rank))
         return g_strdup(finding->message);
     g_autofree char *name = text_capture(ELEMENT_PATTERN, finding->message);
-    g_autoptr(GString) element = g_string_new("`"), count = g_string_new("its ");
-    append_indices(g_string_append(element, name), &shape, finding->element_offset);
-    if (!is_outside)
-        append_member(element, &shape.element,
-                      (Dwarf_Word)(finding->element_offset % shape.element_bytes), 0);
-    for (unsigned i = 0; i < shape.rank; i++)
-        g_string_append_printf(count, "%s%" PRId64, i ? " x " : "", shape.counts[i]);
-    g_string_append(count, shape.rank == 1 && shape.counts[0] == 1 ? " element" : " elements");
-    g_autofree char *message =
-        replace_first(finding->message, ELEMENT_PATTERN, g_string_append_c(element, '`')->str);
-    return replace_first(message, "\\bits \\d+ elements?", count->str);
+    g_autoptr(GString) element = g_string_new(name);
+    int64_t offset = finding->element_offset;
+    bool is_exact = add_start_of_piece(finding->buffer, &shape, &offset);
+    append_indices(element, &shape, offset);
+    if (is_exact && !is_outside)
+        append_member(element, &shape.element, (Dwarf_Word)(offset % shape.element_bytes), 0);
+    return with_element(finding->message, element->str, &shape);
 }
 
-// The symbol of what is private to a file holds a hash that differs from one compile to the next.
-static char *without_hashes(const char *symbol)
+// Without the mark of a piece, and without the name that nvcc makes up for what is private to a
+// file, which differs from one compile to the next.
+static char *lasting_part(const char *symbol)
 {
-    g_autoptr(GRegex) hash = g_regex_new(
-        "(?<=_GLOBAL__N__|_INTERNAL_)[0-9a-f]{8}_\\w+?_cu_[0-9a-f]{8}", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(hash, symbol, -1, 0, "", 0, NULL);
+    const char *mark = strstr(symbol, SPLIT_MARK);
+    GString *part = g_string_new_len(symbol, mark ? mark - symbol : (gssize)strlen(symbol));
+    g_autoptr(GRegex) made_up =
+        g_regex_new("(\\d+)(?=_GLOBAL__N__|_INTERNAL_)", G_REGEX_RAW, 0, NULL);
+    for (bool has_one = true; has_one;) {
+        g_autoptr(GMatchInfo) match = NULL;
+        int start, end;
+        has_one = g_regex_match(made_up, part->str, 0, &match) &&
+                  g_match_info_fetch_pos(match, 1, &start, &end);
+        if (has_one)
+            g_string_erase(
+                part, start,
+                end - start +
+                    (gssize)MIN(strtoul(part->str + start, NULL, 10), part->len - (size_t)end));
+    }
+    return g_string_free(part, FALSE);
 }
 
 struct lookup {
@@ -147,7 +182,23 @@ struct lookup {
     char *symbol;
     bool is_cut;          // a record has room for only so much of it
     GHashTable *messages; // one for each type that a variable with this symbol has
+    GMappedFile *program; // or NULL: see shapes_add_by_guess()
 };
+
+// Without the options of its build, the program's own declaration must show that this is its size.
+static bool is_in_program(const struct lookup *lookup, Dwarf_Die *variable)
+{
+    Dwarf_Die type;
+    Dwarf_Word bytes;
+    if (!lookup->program)
+        return true;
+    if (!die_type(variable, &type) || dwarf_aggregate_size(&type, &bytes) != 0)
+        return false;
+    g_autofree char *declaration =
+        g_strdup_printf(" %s[%" PRIu64 "]", lookup->finding->buffer, bytes);
+    return memmem(g_mapped_file_get_contents(lookup->program),
+                  g_mapped_file_get_length(lookup->program), declaration, strlen(declaration));
+}
 
 static bool is_match(const struct lookup *lookup, Dwarf_Die *variable)
 {
@@ -158,7 +209,7 @@ static bool is_match(const struct lookup *lookup, Dwarf_Die *variable)
         dwarf_getlocation(&location, &steps, &count) != 0 || count != 1 ||
         steps->atom != DW_OP_addr || !debug_info_name(lookup->info, steps->number))
         return false;
-    g_autofree char *symbol = without_hashes(debug_info_name(lookup->info, steps->number));
+    g_autofree char *symbol = lasting_part(debug_info_name(lookup->info, steps->number));
     return lookup->is_cut ? g_str_has_prefix(symbol, lookup->symbol)
                           : g_str_equal(symbol, lookup->symbol);
 }
@@ -167,22 +218,24 @@ static void look_in(const struct lookup *lookup, Dwarf_Die *scope, unsigned dept
 {
     FOR_EACH_CHILD(child, scope)
     {
-        if (dwarf_tag(&child) == DW_TAG_variable && is_match(lookup, &child))
+        if (dwarf_tag(&child) == DW_TAG_variable && is_match(lookup, &child) &&
+            is_in_program(lookup, &child))
             g_hash_table_add(lookup->messages, reword(lookup->finding, &child));
         else if (depth < MAX_DEPTH)
             look_in(lookup, &child, depth + 1);
     }
 }
 
-static void add_shape(struct finding *finding, const GPtrArray *infos)
+static void add_shape(struct finding *finding, const GPtrArray *infos, GMappedFile *program)
 {
-    g_autofree char *symbol = without_hashes(finding->buffer);
+    g_autofree char *symbol = lasting_part(finding->buffer);
     g_autoptr(GHashTable) messages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool is_cut = strlen(finding->buffer) + 1 == sizeof((struct finding_record *)NULL)->buffer;
     for (unsigned i = 0; i < infos->len; i++) {
         struct debug_info *info = infos->pdata[i];
         if (info)
-            look_in(&(struct lookup){finding, info, symbol, is_cut, messages}, &info->unit, 0);
+            look_in(&(struct lookup){finding, info, symbol, is_cut, messages, program}, &info->unit,
+                    0);
     }
     g_autofree void **all = g_hash_table_get_keys_as_array(messages, NULL);
     if (g_hash_table_size(messages) != 1)
@@ -192,12 +245,39 @@ static void add_shape(struct finding *finding, const GPtrArray *infos)
     finding->element_bytes = 0;
 }
 
-void shapes_add(const struct diagnosis *diagnosis, const GPtrArray *ptx)
+static void add_all(const struct diagnosis *diagnosis, const GPtrArray *ptx, GMappedFile *program)
 {
     g_autoptr(GPtrArray) infos = g_ptr_array_new_with_free_func(debug_info_free);
     for (unsigned i = 0; i < ptx->len; i++)
         g_ptr_array_add(infos, debug_info_read(ptx->pdata[i]));
     for (unsigned i = 0; i < diagnosis->findings->len; i++)
         if (is_wanted(diagnosis->findings->pdata[i], diagnosis->source))
-            add_shape(diagnosis->findings->pdata[i], infos);
+            add_shape(diagnosis->findings->pdata[i], infos, program);
+}
+
+void shapes_add(const struct diagnosis *diagnosis, const GPtrArray *ptx)
+{
+    add_all(diagnosis, ptx, NULL);
+}
+
+void shapes_add_by_guess(const struct diagnosis *diagnosis, const GPtrArray *ptx,
+                         const char *program)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(program, FALSE, NULL);
+    if (file)
+        add_all(diagnosis, ptx, file);
+}
+
+void shapes_count_elements(struct finding *finding, int64_t offset, uint64_t bytes,
+                           uint64_t element_bytes)
+{
+    g_autofree char *name = text_capture("`([^`]+)\\[-?\\d+\\]`", finding->message);
+    if (!name || element_bytes < 1 || element_bytes > bytes || bytes % element_bytes)
+        return;
+    struct shape shape = {
+        1, {(int64_t)(bytes / element_bytes)}, .element_bytes = (int64_t)element_bytes};
+    g_autoptr(GString) element = g_string_new(name);
+    append_indices(element, &shape, offset);
+    g_autofree char *message = finding->message;
+    finding->message = with_element(message, element->str, &shape);
 }

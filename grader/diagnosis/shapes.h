@@ -9,3 +9,10 @@ bool shapes_are_wanted(const struct diagnosis *diagnosis);
 
 // `ptx` has the text of each of the program's files.
 void shapes_add(const struct diagnosis *diagnosis, const GPtrArray *ptx);
+// The same where `ptx` was compiled without the options that `program` was, which are not known.
+void shapes_add_by_guess(const struct diagnosis *diagnosis, const GPtrArray *ptx,
+                         const char *program);
+
+// Makes an access outside a buffer of `bytes` count in elements of a structure, and not in words.
+void shapes_count_elements(struct finding *finding, int64_t offset, uint64_t bytes,
+                           uint64_t element_bytes);

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "grader/diagnosis/shapes.h"
 #include "grader/diagnosis/statements.h"
 #include "grader/diagnosis/variables.h"
-#include "grader/support/text.h"
 
 enum { MAX_VALUES = 8 };
 
@@ -17,8 +17,8 @@ struct choice {
     const struct activation *activation;
     struct location *location;
     struct span statements;
-    const char *access; // the earliest place in them at which it may be
-    GPtrArray *names;   // that have been met, whether or not their values are known
+    GArray *indices;  // struct span: the access is at one of these
+    GPtrArray *names; // that have been met, whether or not their values are known
 };
 
 struct questions values_ask(const struct diagnosis *diagnosis)
@@ -56,7 +56,26 @@ static bool matches(struct span span, const char *pattern, const char *name)
     g_autofree char *text = span_text(span), *escaped = g_regex_escape_string(name, -1);
     g_autoptr(GString) filled = g_string_new(pattern);
     g_string_replace(filled, "NAME", escaped, 0);
-    return g_regex_match_simple(filled->str, text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(filled->str, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
+// The statement, or the part of a header, that a place lies in.
+static struct span expression_around(const struct source_file *file, const char *place)
+{
+    struct span bounds = {file->code, strchr(place, '\0')}, span = {place, place};
+    g_autoptr(GArray) controls = controls_around(file, place);
+    for (unsigned i = controls->len; i-- > 0;) {
+        const struct control *control = &g_array_index(controls, struct control, i);
+        if (control->header.start <= place + 1 && place < control->header.end)
+            bounds = control->header;
+        else if (control->body.start <= place && place < control->body.end)
+            bounds = control->body;
+    }
+    while (span.start > bounds.start && !strchr(";{}", span.start[-1]))
+        span.start--;
+    while (span.end < bounds.end && !strchr(";{}", *span.end))
+        span.end++;
+    return span;
 }
 
 // Until its declaration has run, a variable's register holds what an earlier round left there. And
@@ -64,19 +83,22 @@ static bool matches(struct span span, const char *pattern, const char *name)
 static bool is_settled(const struct choice *choice, const char *name,
                        const struct variable *variable)
 {
-    struct span rest = {choice->access, choice->statements.end};
-    while (rest.start > choice->statements.start && !strchr(";{", rest.start[-1]))
-        rest.start--;
-    if (variable->line >= choice->location->line && matches(rest, "\\bNAME\\s*(=[^=]|{)", name))
-        return false;
-    const char *for_end = strstr(choice->statements.start, "for") == choice->statements.start
-                              ? skip_brackets(strchrnul(choice->statements.start, '('))
-                              : rest.start;
-    rest.start = for_end <= choice->access ? MAX(for_end, rest.start) : rest.start;
-    if (matches(rest, "[[(][^];]*\\bNAME\\s*([-+*/%&|^]|<<|>>)?=[^=]|(\\+\\+|--)\\s*NAME\\b", name))
-        return false;
-    return !matches(rest, "\\bNAME\\s*(\\+\\+|--)", name) ||
-           (!variable->is_set_once && !matches(rest, "\\?|&&|\\|\\||\\w\\s*\\(", name));
+    for (unsigned i = 0; i < choice->indices->len; i++) {
+        struct span around = expression_around(
+            choice->location->file, g_array_index(choice->indices, struct span, i).start);
+        if (variable->is_set_once && variable->line >= choice->location->line &&
+            matches((struct span){around.start, MAX(around.end, choice->statements.end)},
+                    "\\bNAME\\s*(=[^=]|{)", name))
+            return false;
+        if (matches(around, "[[(,].*\\bNAME\\s*([-+*/%&|^]|<<|>>)?=[^=]|(\\+\\+|--)\\s*NAME\\b",
+                    name))
+            return false;
+        // After `i++` the old value is still to be had, unless a jump or a call has come between.
+        if (matches(around, "\\bNAME\\s*(\\+\\+|--)", name) &&
+            (variable->is_set_once || matches(around, "\\?|&&|\\|\\||\\w\\s*\\(", name)))
+            return false;
+    }
+    return true;
 }
 
 static bool has_met(const struct choice *choice, const char *name)
@@ -174,7 +196,8 @@ static void show_ingredients(struct choice *choice, const char *name)
 
 static void show_guards(struct choice *choice)
 {
-    g_autoptr(GArray) controls = controls_around(choice->location->file, choice->access);
+    g_autoptr(GArray) controls = controls_around(
+        choice->location->file, g_array_index(choice->indices, struct span, 0).start);
     unsigned index_names = choice->names->len;
     for (unsigned i = 0; i < controls->len; i++) {
         const struct control *control = &g_array_index(controls, struct control, i);
@@ -207,7 +230,7 @@ static void show_values(struct location *location, const struct activation *acti
         add_arguments(&choice, indices);
     if (indices->len == 0)
         return;
-    choice.access = g_array_index(indices, struct span, 0).start;
+    choice.indices = indices;
     for (unsigned i = 0; i < indices->len; i++)
         show_names(&choice, g_array_index(indices, struct span, i), true);
     show_guards(&choice);
@@ -215,6 +238,30 @@ static void show_values(struct location *location, const struct activation *acti
     for (unsigned i = 0; i < names->len && i < MAX_VALUES; i++)
         show_ingredients(&choice, names->pdata[i]);
     show_guards(&choice);
+}
+
+// The simulator counts a buffer in the words that the access takes, which beside `i = 256` would
+// give p[768] for an array of three-word structures.
+static void count_in_structures(struct finding *finding, const struct activation *activation)
+{
+    const struct snapshot *snapshot = activation->snapshot;
+    const struct location *location = finding_location(finding, 0);
+    g_autoptr(GArray) paths = paths_in(statements_of_line(location->file, location->line));
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_autofree char *name = span_text(g_array_index(paths, struct span, i));
+        struct variable pointer;
+        if (!activation_read(activation, name, location->line, &pointer) || !pointer.is_pointer ||
+            pointer.address != snapshot->buffer_start)
+            continue;
+        if (!pointer.structure_bytes || (bytes && bytes != pointer.structure_bytes))
+            return;
+        bytes = pointer.structure_bytes;
+    }
+    // The set says what the elements of its own buffers are, and a declaration those of a variable.
+    if (bytes && finding->kind == FINDING_OUT_OF_BOUNDS && finding->buffer &&
+        strstr(finding->buffer, " from "))
+        shapes_count_elements(finding, finding->probe.offset, snapshot->buffer_bytes, bytes);
 }
 
 // The thread may also be in functions of the toolkit, such as atomicAdd, which no location shows.
@@ -236,6 +283,8 @@ static void show_snapshot(struct finding *finding, const struct snapshot *snapsh
             continue;
         if (file != location->file || activation->line != location->line)
             return;
+        if (next == 0)
+            count_in_structures(finding, activation);
         show_values(location, activation, next++ ? NULL : finding);
     }
 }

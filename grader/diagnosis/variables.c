@@ -342,6 +342,10 @@ bool activation_read(const struct activation *activation, const char *path, unsi
         return false;
     variable->is_pointer = dwarf_tag(&object.type) == DW_TAG_pointer_type;
     variable->address = object.bits;
+    Dwarf_Die target;
+    if (variable->is_pointer && die_type(&object.type, &target) &&
+        dwarf_tag(&target) != DW_TAG_base_type)
+        variable->structure_bytes = die_number(&target, DW_AT_byte_size, 0);
     print_number(variable, &object);
     return true;
 }

@@ -34,8 +34,9 @@ struct variable {
     char text[32];   // of a number; otherwise empty
     bool is_pointer; // then `address` is its value
     uint64_t address;
-    unsigned line;    // of its declaration
-    bool is_set_once; // as far as the build tells
+    uint64_t structure_bytes; // of what it points to, if that is a structure; otherwise 0
+    unsigned line;            // of its declaration
+    bool is_set_once;         // as far as the build tells
 };
 
 // `path` is a name, with any members after it: `i`, `size.x`, `image->width`. It is looked up as it

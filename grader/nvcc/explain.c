@@ -4,8 +4,10 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "grader/compile/program.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/diagnosis/run.h"
+#include "grader/diagnosis/shapes.h"
 #include "grader/nvcc/nvcc.h"
 #include "grader/render/text.h"
 #include "grader/support/paths.h"
@@ -25,6 +27,32 @@ static gboolean is_same(const void *first, const void *second)
            ((const struct finding *)first)->is_error == ((const struct finding *)second)->is_error;
 }
 
+// Only the sources that the findings mention are known, and none of the options of their build.
+static void add_shapes(const struct explainer *explainer)
+{
+    const struct diagnosis *diagnosis = &explainer->diagnosis;
+    const struct supervision *supervision = &explainer->executable.supervision;
+    struct toolkit toolkit = {0};
+    g_autoptr(GPtrArray) ptx = g_ptr_array_new_with_free_func(g_free);
+    bool can_compile = shapes_are_wanted(diagnosis) && toolkit_find(&toolkit, supervision, NULL);
+    for (unsigned i = 0; can_compile && i < diagnosis->source->files->len; i++) {
+        const char *paths[] = {((struct source_file *)diagnosis->source->files->pdata[i])->path,
+                               NULL};
+        struct nvcc_line *line =
+            nvcc_role_of(*paths) == NVCC_CUDA_SOURCE ? nvcc_line_parse(paths, NULL) : NULL;
+        struct source *source =
+            line ? source_read_program(paths, foreign_roots_new(toolkit.folder), NULL) : NULL;
+        if (source)
+            survey_program(&(struct survey){.ptx = ptx},
+                           &(struct program_request){&toolkit, line, source, .jobs = 1},
+                           supervision, NULL);
+        g_clear_pointer(&source, source_unref);
+        g_clear_pointer(&line, nvcc_line_free);
+    }
+    shapes_add_by_guess(diagnosis, ptx, explainer->executable.build.program);
+    toolkit_clear(&toolkit);
+}
+
 static void show_new_findings(struct explainer *explainer)
 {
     struct diagnosis *diagnosis = &explainer->diagnosis;
@@ -35,6 +63,7 @@ static void show_new_findings(struct explainer *explainer)
     diagnosis_begin_merging(diagnosis);
     diagnosis_merge_run(diagnosis, findings, false);
     diagnosis_rank(diagnosis);
+    add_shapes(explainer);
 
     struct style style = style_for(stderr);
     for (unsigned i = 0; i < diagnosis->findings->len; i++) {

@@ -60,6 +60,10 @@ struct launch_record {
     char kernel[200];
 };
 
+// The optimiser splits an array whose indices are all constants into a variable for each element
+// that is used. The symbol of each has this and an index after the array's, for each dimension.
+#define SPLIT_MARK "_$_"
+
 // cs344 knows the source, so it fills in these marks in a message, a hint and the notes:
 //   {line:N}      "line 21", for places[N]
 //   {buffer:N}    the variable that the allocation at places[N] is stored in, such as d_sums

@@ -56,7 +56,11 @@ struct words block_words(const struct block_id *block)
 // A variable inside a function is mangled as `kernel(float*)::tile`.
 static struct words variable_name(const char *symbol)
 {
-    char *full = symbol_demangle(symbol);
+    char *whole = strdup(symbol), *split = strstr(whole, SPLIT_MARK);
+    if (split)
+        *split = '\0';
+    char *full = symbol_demangle(whole);
+    free(whole);
     const char *colon = strrchr(full, ':');
     struct words name = words("%s", colon ? colon + 1 : full);
     free(full);
@@ -78,7 +82,8 @@ static struct words describe(struct finding_record *finding, const struct label 
     }
     if (label->symbol) {
         SET_TEXT(finding->buffer, "%s", label->symbol);
-        return words("%s`%s%s`", prefix, variable_name(label->symbol).text, index);
+        return words("%s`%s%s`", prefix, variable_name(label->symbol).text,
+                     strstr(label->symbol, SPLIT_MARK) ? "" : index);
     }
     if (label->allocated_at && finding->place_count < MAX_PLACES) {
         unsigned place = finding_add_place(finding, label->allocated_at, "%s", "");

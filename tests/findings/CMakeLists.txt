@@ -18,3 +18,8 @@ add_findings_test(every_kind_has_an_example every_kind_has_an_example)
 set_tests_properties(findings/every_kind_has_an_example PROPERTIES LABELS quick)
 add_findings_test(four_bugs_in_two_grades four_bugs_in_two_grades)
 add_findings_test(trace trace)
+
+foreach(name program submission drop_in compiler_warnings pasted_characters)
+  add_test(NAME findings/details/${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/details.sh" ${name})
+  set_tests_properties(findings/details/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+endforeach()

@@ -1,5 +1,5 @@
 // Mistakes whose findings must show the right values, callers, shapes and launches. The argument
-// picks a group. Each "// KEY" marks a line for tests/cli/explaining.sh.
+// picks a group. The comments at the ends of lines mark them for tests/findings/details.sh.
 #include <cstdio>
 #include <string>
 
@@ -100,6 +100,11 @@ __global__ void far(float *out, long long by)
     out[by] = 1; // far
 }
 
+__global__ void weigh(Particle *particles, int count)
+{
+    for (int p = 0; p <= count; p++) particles[p].mass = 1; // structures
+}
+
 __constant__ float weights[3][5];
 __device__ short cube[2][3][4];
 
@@ -112,16 +117,18 @@ template <int ROWS> __global__ void tiles(float *out, int last)
 {
     __shared__ double tile[ROWS][TILE + HALO];
     __shared__ Particle particles[8];
+    __shared__ int corner[2][2]; // which the optimiser splits
     __shared__ char unset[2][TILE];
     put(&tile[2][2], threadIdx.x); // put's caller
     particles[3].cell[1] = threadIdx.x;
+    corner[1][0] = threadIdx.x;
     if (threadIdx.x == 0)
         unset[0][last] = 1;
     __syncthreads();
     if (threadIdx.x > 0)
         return;
     *out = tile[last - 1][last - 1] + particles[last].cell[1] + weights[last][1];
-    cube[0][0][2 - last] = 1;
+    cube[0][0][2 - last] = corner[1][0];
     if (unset[last - 2][last])
         out[1] = 1;
 }
@@ -154,6 +161,10 @@ int main(int, char **arguments)
         neighbours<<<1, 256>>>(d_out, d_in, 256);
         for (int launch = 0; launch < 10; launch++)
             shift<<<1, 32>>>(d_out, launch == 2 ? 225 : 0);
+        Particle *d_particles;
+        cudaMalloc(&d_particles, 10 * sizeof(Particle));
+        weigh<<<1, 1>>>(d_particles, 10);
+        cudaFree(d_particles);
         fill(d_out, 257); // fill's caller
     } else if (group == "fatal") {
         for (int launch = 0; launch < 10; launch++)
