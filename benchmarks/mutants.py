@@ -46,6 +46,8 @@ class Mutant:
 
     @property
     def outcome(self) -> str:
+        if self.grade.get("is_refused"):
+            return "stillborn"
         if self.grade["verdict"] != "fail":
             return "survived"
         if self.first["kind"] == "compile_error":
@@ -64,13 +66,14 @@ def solution_of(set_name: str) -> Path:
 
 
 @cache
-def compiled(text: str, build: Path) -> bytes:
-    """The optimised host code and the PTX in it, without the names that depend on the file."""
+def compiled(text: str, build: Path) -> bytes | None:
+    """The optimised host code with the device code in it, or None if nvcc refuses the text."""
     nvcc = re.findall(r"^CS344_NVCC:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.M)[0]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.cu").write_text(text)
-        flags = ["-arch=compute_75", "-Xfatbin=-compress=false", "-Xcompiler=-S,-O2", "-w"]
-        subprocess.run([nvcc, *flags, f"-I{ROOT}/utils", "-c", "a.cu"], cwd=folder, check=True)
+        flags = ["-arch=sm_75", "-Xcompiler=-S,-O2", f"-I{ROOT}/utils", "-c"]
+        if subprocess.run([nvcc, *flags, "a.cu"], cwd=folder, capture_output=True).returncode:
+            return None
         return re.sub(rb"tmpxft_\w+", b"", Path(folder, "a.o").read_bytes())
 
 
@@ -80,9 +83,12 @@ def grade(mutant: Mutant, path: Path, build: Path) -> None:
     command = [str(build / "bin/cs344"), "grade", mutant.set_name, str(source)]
     command += ["--backend", "sim", "--jobs", "1", "--json"]
     mutant.grade = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
-    if mutant.grade["verdict"] == "pass":
-        original = solution_of(mutant.set_name).read_text()
-        mutant.grade["same_code"] = compiled(mutant.text, build) == compiled(original, build)
+    if mutant.grade["verdict"] != "fail":
+        code = compiled(mutant.text, build)
+        # The simulator reads PTX, in which a shared array may be too large for any card.
+        mutant.grade["is_refused"] = code is None and mutant.grade["verdict"] == "error"
+        original = compiled(solution_of(mutant.set_name).read_text(), build)
+        mutant.grade["same_code"] = code is not None and code == original
     path.with_suffix(".part").write_text(json.dumps(mutant.grade))
     path.with_suffix(".part").replace(path)
 

@@ -90,6 +90,15 @@ static bool may_have_run(const struct search *search, const struct token *functi
     return false;
 }
 
+static bool is_in_function(const struct search *search, const struct token *function)
+{
+    for (const struct token *token = function; token <= tokens_body(&search->tokens, function).end;
+         token++)
+        if (is_at_finding(search, token))
+            return true;
+    return false;
+}
+
 static bool is_named_at_finding(const struct search *search, const struct token *name)
 {
     struct span body = tokens_body(&search->tokens, name->function);
@@ -112,7 +121,7 @@ static bool is_about_result(const struct search *search)
 {
     const struct finding *finding = search->finding;
     if (finding->kind == FINDING_UNINITIALIZED_READ)
-        return finding->buffer && strchr(finding->buffer, ' ');
+        return finding->buffer && strchr(finding->buffer, ' ') && !finding->is_about_local;
     return finding->kind == FINDING_MISMATCH ||
            (finding->indices_collide && index_is_loaded(search));
 }
@@ -147,10 +156,13 @@ static bool explains(const struct search *search, const struct slip *slip)
     }
     if (is_about_result(search))
         return may_have_run(search, function);
+    // nvcc makes a trap of an atomic on a local variable.
+    if (slip->effect == UNSHARES && kind == FINDING_CRASH)
+        return strstr(finding->message, "trap") && is_in_function(search, function);
     if (slip->effect == UNSHARES)
-        return (kind == FINDING_UNINITIALIZED_READ && !finding->buffer &&
-                is_named_at_finding(search, slip->token)) ||
-               (kind == FINDING_CRASH && is_named_at_finding(search, slip->token));
+        return kind == FINDING_UNINITIALIZED_READ &&
+               (!finding->buffer || finding->is_about_local) &&
+               is_named_at_finding(search, slip->token);
     return (kind != FINDING_RACE || finding->is_within_launch) &&
            search->feeds_index[slip->token - search->tokens.at];
 }
@@ -162,8 +174,12 @@ static void adopt(struct finding *finding, const struct source_file *file, const
     finding->has_slip = true;
     if (!slip->note)
         return;
-    // A wrong output has no line that is more its own.
-    if (finding->kind == FINDING_MISMATCH)
+    // Garbage from a local array is often an unused part. That from an unshared one is meant to
+    // count.
+    finding->is_error |= slip->effect == UNSHARES && (!finding->buffer || finding->is_about_local);
+    // A wrong output has no line that is more its own, nor has a trap that nvcc made.
+    if (finding->kind == FINDING_MISMATCH ||
+        (finding->kind == FINDING_CRASH && slip->effect == UNSHARES))
         g_array_set_size(finding->locations, 0);
     finding_locate(finding, file, slip->token->line, slip->note);
 }
@@ -228,9 +244,10 @@ static bool search_file(const struct search *search, struct finding *finding)
 void slips_explain(struct finding *finding, const struct source *source, const GArray *kernels)
 {
     enum finding_kind kind = finding->kind;
-    bool is_found = kind != FINDING_RACE && kind != FINDING_OUT_OF_BOUNDS &&
-                    kind != FINDING_UNINITIALIZED_READ && kind != FINDING_CRASH &&
-                    kind != FINDING_MISMATCH;
+    if (kind != FINDING_RACE && kind != FINDING_OUT_OF_BOUNDS &&
+        kind != FINDING_UNINITIALIZED_READ && kind != FINDING_CRASH && kind != FINDING_MISMATCH)
+        return;
+    bool is_found = false;
     for (unsigned i = 0; i < source->files->len && !is_found; i++) {
         const struct source_file *file = source->files->pdata[i];
         if (file->is_helper || strlen(file->code) > MAX_SEARCHED_BYTES)

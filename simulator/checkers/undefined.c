@@ -23,10 +23,12 @@ static const char *hint_for(const struct label *label)
         if (label->is_array)
             return "an array starts as garbage, in each of its slices and mipmap levels: fill all "
                    "that a fetch can reach. In cudaMemcpy2DToArray the width counts bytes.";
-        return label->is_argument ? "this buffer arrives holding garbage: write each element "
-                                    "before you read it or add to it."
-                                  : "cudaMalloc does not clear memory: fill all of it first. "
-                                    "cudaMemset and cudaMemcpy take sizes in bytes.";
+        return label->is_argument ? "this buffer arrives holding garbage. If an earlier step was "
+                                    "to store this element, work out why it did not; otherwise "
+                                    "write it before you read it or add to it."
+                                  : "cudaMalloc does not clear memory. If a kernel or a copy was "
+                                    "to store this element, work out why it did not; otherwise "
+                                    "fill it first. cudaMemset and cudaMemcpy take sizes in bytes.";
     }
 }
 

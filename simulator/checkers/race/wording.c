@@ -132,6 +132,11 @@ static bool is_in_library(const struct race *race)
             instruction->memory.is_in_cub);
 }
 
+static bool indices_collide(const struct race *race)
+{
+    return race->distance <= OTHER_BLOCK && !race->is_scalar && is_collision(race);
+}
+
 static void send_race(const struct race_checker *checker, const struct race *race,
                       struct explanation handoff)
 {
@@ -150,6 +155,8 @@ static void send_race(const struct race_checker *checker, const struct race *rac
     finding.needs_review = label->symbol && finding.severity != SEVERITY_WARNING &&
                            !other->is_atomic && !other->is_volatile;
     finding.cause_places = 2;
+    finding.is_within_launch = race->distance <= OTHER_BLOCK && !handoff.hint;
+    finding.indices_collide = finding.is_within_launch && indices_collide(race);
 
     if (handoff.hint)
         SET_TEXT(finding.hint, "%s", handoff.hint);
@@ -195,7 +202,6 @@ void report_race(struct race_checker *checker, const struct conflict *conflict)
     if (handoff.is_proven && race.severity == SEVERITY_ERROR_IF_WRONG)
         race.severity = SEVERITY_ERROR;
     // Indices that collide are wrong already.
-    bool indices_collide = race.distance <= OTHER_BLOCK && !race.is_scalar && is_collision(&race);
-    reporter->has_race |= race.severity == SEVERITY_ERROR && !indices_collide;
+    reporter->has_race |= race.severity == SEVERITY_ERROR && !indices_collide(&race);
     send_race(checker, &race, handoff);
 }
