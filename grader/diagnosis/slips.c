@@ -159,7 +159,7 @@ static bool explains(const struct search *search, const struct slip *slip)
     // nvcc makes a trap of an atomic on a local variable.
     if (slip->effect == UNSHARES && kind == FINDING_CRASH)
         return strstr(finding->message, "trap") && is_in_function(search, function);
-    if (slip->effect == UNSHARES)
+    if (slip->effect == UNSHARES || slip->effect == LEAVES_UNSET)
         return kind == FINDING_UNINITIALIZED_READ &&
                (!finding->buffer || finding->is_about_local) &&
                is_named_at_finding(search, slip->token);
@@ -219,8 +219,8 @@ static bool explain_ignored_index(const struct search *search, struct finding *f
 static bool search_file(const struct search *search, struct finding *finding)
 {
     static bool (*const finders[])(const struct tokens *, const struct token *, struct slip *) = {
-        slip_in_size,        slip_in_thread_index, slip_in_row_length,
-        slip_in_declaration, slip_in_warp_leader,  slip_in_update};
+        slip_in_size,        slip_in_thread_index, slip_in_row_length, slip_in_declaration,
+        slip_in_start_value, slip_in_warp_leader,  slip_in_update};
     const struct tokens *tokens = &search->tokens;
     follow_subscripts(search);
     for (size_t f = 0; f < G_N_ELEMENTS(finders); f++) {

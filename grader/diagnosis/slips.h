@@ -10,6 +10,7 @@ enum slip_effect {
     SPOILS_INDEX,    // whatever is computed from it reaches the wrong elements
     SHORTENS_BUFFER, // of an allocation
     UNSHARES,        // threads each have their own of a variable that they mean to share
+    LEAVES_UNSET,    // a variable
     LOSES_WARPS,     // only the output shows it
     RACES_TO_UPDATE, // a race between this line and the one that reads the old value
 };
@@ -19,7 +20,7 @@ enum { UPDATE_LINES = 3 }; // between the read and the store of an update
 
 struct slip {
     enum slip_effect effect;
-    const struct token *token; // where it is; of a variable that is not shared, its name
+    const struct token *token; // where it is; of a variable that is not shared or set, its name
     char *note, *hint;
 };
 
@@ -35,7 +36,8 @@ bool slip_in_thread_index(const struct tokens *tokens, const struct token *token
 bool slip_in_row_length(const struct tokens *tokens, const struct token *token, struct slip *slip);
 bool slip_in_size(const struct tokens *tokens, const struct token *token, struct slip *slip);
 
-// sharing_slips.c
+// variable_slips.c
 bool slip_in_declaration(const struct tokens *tokens, const struct token *token, struct slip *slip);
+bool slip_in_start_value(const struct tokens *tokens, const struct token *token, struct slip *slip);
 bool slip_in_warp_leader(const struct tokens *tokens, const struct token *token, struct slip *slip);
 bool slip_in_update(const struct tokens *tokens, const struct token *token, struct slip *slip);

@@ -173,6 +173,16 @@ TEST(a_variable_that_is_not_shared)
            NULL);
 }
 
+TEST(a_variable_that_is_never_set)
+{
+    EXPECT(UNINITIALIZED_READ, "float total;\ntotal += a[0]; // here", "give `total` a value");
+    EXPECT(MISMATCH, "for (int i; i < n; i++) a[i] = 0;", "give `i` a value");
+    EXPECT(MISMATCH, "int i;\nfor (i = 0; i < n; i++) a[i] = 0;", NULL);
+    EXPECT(MISMATCH, "int count;\nfetch(&count);\ncount += 1;", NULL);
+    EXPECT(MISMATCH, "int s;\nfor (int i = 0; i < n; i++) if (i) s += 1; else s = 0;", NULL);
+    EXPECT(MISMATCH, "static int calls;\ncalls++;", NULL);
+}
+
 TEST(a_warp_that_is_taken_for_the_block)
 {
     const char *code = "int v = sum(a[threadIdx.x]);\nif (threadIdx.x == 0) atomicAdd(b, v);";
@@ -220,6 +230,7 @@ int main(void)
         cmocka_unit_test(the_length_of_a_row),
         cmocka_unit_test(a_size_in_elements),
         cmocka_unit_test(a_variable_that_is_not_shared),
+        cmocka_unit_test(a_variable_that_is_never_set),
         cmocka_unit_test(a_warp_that_is_taken_for_the_block),
         cmocka_unit_test(an_update_over_two_lines),
         cmocka_unit_test(an_index_that_is_ignored),

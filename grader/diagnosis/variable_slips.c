@@ -1,5 +1,5 @@
-// Slips in what threads share: a variable that is not shared, a warp that is taken for the block,
-// and an update that is not atomic.
+// Slips with variables: one that is not shared or never set, a warp's that is taken for the
+// block's, and an update that is not atomic.
 #include <string.h>
 
 #include "grader/diagnosis/slips.h"
@@ -108,11 +108,13 @@ static bool is_used_as_shared(const struct tokens *tokens, const struct variable
     return false;
 }
 
-bool slip_in_declaration(const struct tokens *tokens, const struct token *token, struct slip *slip)
+// The variable that is declared at `token`, if each thread gets a fresh one; otherwise NULL.
+static const struct variable *local_declared_at(const struct tokens *tokens,
+                                                const struct token *token)
 {
     const struct variable *variable = token->is_declarator ? tokens_variable(tokens, token) : NULL;
     if (!variable || variable->name != token || token_is(token - 1, "& *"))
-        return false;
+        return NULL;
     const struct token *first = token;
     while (!token_is(first - 1, "; { }"))
         first--;
@@ -120,9 +122,38 @@ bool slip_in_declaration(const struct tokens *tokens, const struct token *token,
     bool may_be_macro = first + 1 < token && token_is_name(first + 1) &&
                         !token_is(first + 2, "[ , ; =") &&
                         !strpbrk(first->text, "abcdefghijklmnopqrstuvwxyz");
-    if (may_be_macro || span_find((struct span){first, token}, "__shared__ static extern"))
+    return may_be_macro || span_find((struct span){first, token}, "__shared__ static extern")
+               ? NULL
+               : variable;
+}
+
+// A sum or a counter that is only ever updated.
+bool slip_in_start_value(const struct tokens *tokens, const struct token *token, struct slip *slip)
+{
+    const struct variable *variable =
+        token_is(token + 1, "; ,") ? local_declared_at(tokens, token) : NULL;
+    if (!variable || !g_regex_match_simple("^(unsigned|int|long|float|double|bool|size_t)+$",
+                                           variable->type, G_REGEX_RAW, 0))
         return false;
-    if (!is_used_as_shared(tokens, variable))
+    struct span scope = scope_of(tokens, variable);
+    const struct token *first = span_find(scope, token->text);
+    if (!first || !token_is(first + 1, "+= -= *= |= &= ++ < <="))
+        return false;
+    for (const struct token *use = first; use < scope.end; use++)
+        if (tokens_are_alike(use, token) && token_is(use + 1, "="))
+            return false;
+    *slip = (struct slip){
+        LEAVES_UNSET, token, g_strdup_printf("`%s` is declared without a value", token->text),
+        g_strdup_printf(
+            "a local variable starts as garbage, not as 0: give `%s` a value where you declare it.",
+            token->text)};
+    return true;
+}
+
+bool slip_in_declaration(const struct tokens *tokens, const struct token *token, struct slip *slip)
+{
+    const struct variable *variable = local_declared_at(tokens, token);
+    if (!variable || !is_used_as_shared(tokens, variable))
         return false;
     *slip = (struct slip){
         UNSHARES, token,
