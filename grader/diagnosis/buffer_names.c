@@ -20,6 +20,7 @@ enum { LONGEST_LINE_BYTES = 16384 }; // of machine code
 static char *name_in(const char *statement)
 {
     static const char *const patterns[] = {
+        "cudaHostRegister\\s*\\(\\s*(?:\\([^()]*\\)\\s*)?&?\\s*([A-Za-z_]\\w*)",
         ("(?i:alloc)\\w*\\s*(?:<[^<>]*>)?\\s*\\([^,;]*?&\\s*\\(?\\s*"
          "([A-Za-z_](?:[\\w.]|->|\\[\\w+\\])*)"),
         "(?:_|\\b)vector\\s*<.*>\\s*(\\w+)\\s*[({=]",

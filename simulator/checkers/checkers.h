@@ -115,6 +115,8 @@ void name_cause_of_garbage(const struct reporter *reporter, struct finding_recor
                            const struct label *label);
 void name_cause_of_overrun(const struct reporter *reporter, struct finding_record *finding,
                            const struct fault *fault);
+// Of a copy that fetches undefined bytes: whether they surely take the place of the program's data.
+bool copy_shows_ignored_pitch(const struct reporter *reporter, const struct transfer *transfer);
 // Of a copy or a memset of so many bytes that does not fit.
 void name_cause_of_misfit(struct finding_record *finding, const struct region *region,
                           uint64_t bytes);

@@ -109,6 +109,19 @@ void name_cause_of_garbage(const struct reporter *reporter, struct finding_recor
             sizes->width, sizes->pitch);
 }
 
+// The copy, or else what filled the buffer, has taken all the rows to lie end to end.
+bool copy_shows_ignored_pitch(const struct reporter *reporter, const struct transfer *transfer)
+{
+    const struct region *from = transfer->from;
+    const struct sizes *sizes = find_sizes(reporter, from->label);
+    if (!sizes || !sizes->pitch || sizes->address != from->address ||
+        !shows_ignored_pitch(from, sizes))
+        return false;
+    uint64_t end_to_end = from->size / sizes->pitch * sizes->width;
+    return end_to_end % sizes->pitch && (transfer->bytes == end_to_end ||
+                                         region_first_undefined(from, 0, from->size) == end_to_end);
+}
+
 static bool has_argument(const struct program *program, const struct function *kernel,
                          uint64_t value)
 {

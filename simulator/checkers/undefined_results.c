@@ -130,6 +130,8 @@ static void report_unwritten(const struct reporter *reporter, const struct trans
                    "To be sure, cudaMemset the buffer first."
                  : "that does no harm if the host never looks at them. If it does, see that the "
                    "kernel covers every element, and that each size is in bytes.");
+    if (is_program(reporter) && copy_shows_ignored_pitch(reporter, transfer))
+        finding.severity = SEVERITY_ERROR;
     // To copy a pitched buffer whole is to know of its padding.
     if (transfer->bytes < transfer->from->size)
         name_cause_of_garbage(reporter, &finding, transfer->from->label);

@@ -23,6 +23,7 @@ static void create(void)
     simulator->machine.runtime = simulator;
     devices_start(simulator);
     timing_start(simulator);
+    host_functions_start(simulator);
     graphs_start(simulator);
     resources_start_reading(simulator);
 

@@ -123,7 +123,7 @@ static void on_finish(void *state, const void *event)
 {
     struct simulator *simulator = state;
     struct host_functions *functions = &simulator->streams.host_functions;
-    if (!*(const bool *)event)
+    if (!*(const bool *)event || !functions->last_number)
         return;
     pthread_mutex_lock(&simulator->lock);
     if (functions->queue.count && !functions->is_running) {
@@ -139,12 +139,15 @@ static void on_finish(void *state, const void *event)
     pthread_mutex_unlock(&simulator->lock);
 }
 
+void host_functions_start(struct simulator *simulator)
+{
+    events_listen(&simulator->events, EVENT_FINISH, on_finish, simulator);
+}
+
 void queue_host_function(struct simulator *simulator, struct CUstream_st *stream,
                          struct host_function function)
 {
     struct host_functions *functions = &simulator->streams.host_functions;
-    if (!functions->last_number)
-        events_listen(&simulator->events, EVENT_FINISH, on_finish, simulator);
     step_stream(simulator, stream);
     function.clock = stream->clock;
     function.place = caller_place(simulator);

@@ -163,6 +163,7 @@ struct CUstream_st *find_stream(struct simulator *simulator, cudaStream_t handle
 void destroy_streams(struct simulator *simulator, int device);
 
 // host_functions.c
+void host_functions_start(struct simulator *simulator);
 cudaError_t check_is_not_in_host_function(struct simulator *simulator, const char *call);
 void queue_host_function(struct simulator *simulator, struct CUstream_st *stream,
                          struct host_function function);

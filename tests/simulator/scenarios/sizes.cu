@@ -187,3 +187,36 @@ MISTAKE(pitch_is_taken_for_elements, OUT_OF_BOUNDS, "counts bytes")
     Image image;
     image.count(image.pitch);
 }
+
+__global__ void fill_rows(int *image, size_t stride)
+{
+    image[blockIdx.x * stride + threadIdx.x] = 1;
+}
+
+MISTAKEN_PROGRAM(copy_to_the_host_ignores_the_pitch, UNINITIALIZED_READ, "a pitch of 512 bytes")
+{
+    Image image;
+    cudaMemcpy(image.host, image.rows, sizeof image.host, cudaMemcpyDefault);
+}
+
+MISTAKEN_PROGRAM(result_is_written_without_the_pitch, UNINITIALIZED_READ, "a pitch of 512 bytes")
+{
+    Image image(0);
+    fill_rows<<<HEIGHT, WIDTH>>>(image.rows, WIDTH);
+    cudaMemcpy2D(image.host, sizeof *image.host, image.rows, image.pitch, sizeof *image.host, HEIGHT,
+                 cudaMemcpyDefault);
+}
+
+PROGRAM(pitched_buffer_is_fetched_whole, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR_IF_WRONG,
+        "does no harm")
+{
+    static char whole[HEIGHT * 512];
+    cudaMemcpy(whole, Image().rows, sizeof whole, cudaMemcpyDefault);
+}
+
+HARMLESS_PROGRAM(pitch_is_ignored_from_first_to_last)
+{
+    Image image(0);
+    fill_rows<<<HEIGHT, WIDTH>>>(image.rows, WIDTH);
+    cudaMemcpy(image.host, image.rows, sizeof image.host, cudaMemcpyDefault);
+}

@@ -88,6 +88,14 @@ HARMLESS(an_event_after_a_host_function_waits_for_it)
     REQUIRE(count == 1);
 }
 
+extern "C" void backend_finish(bool completed);
+
+DOUBTFUL_PROGRAM(program_ends_before_its_host_function, RACE, "may never run")
+{
+    cudaLaunchHostFunc(stream(), do_nothing, NULL);
+    backend_finish(true);
+}
+
 static void use_after_copy(const int *from, cudaStream_t in, bool waits)
 {
     int *a = garbage(32), *b = garbage(32);
