@@ -1,6 +1,7 @@
 // nvcc gives each assignment a register of its own, and lists for each variable the label at which
 // each register begins to hold it. Those lists go by the order of the text, which says nothing
-// after a jump: so what counts is the label that the thread passed last.
+// after a jump: so what counts is the label that the thread passed last. Now and then a label
+// stands too late, so the register that was written last must hold the same value.
 #include "grader/diagnosis/variables.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ enum { MAX_DEPTH = 64 };
 // Each table gives the last word of a snapshot's line by the word before it.
 struct frame {
     struct debug_info *info;
-    GHashTable *values, *labels, *statements;
+    GHashTable *values, *labels, *statements, *writes;
 };
 
 struct memory {
@@ -93,6 +94,7 @@ static void frame_free(void *data)
     g_hash_table_unref(frame->values);
     g_hash_table_unref(frame->labels);
     g_hash_table_unref(frame->statements);
+    g_hash_table_unref(frame->writes);
     g_free(frame);
 }
 
@@ -118,16 +120,20 @@ static void read_line(struct snapshot *snapshot, char *line, const GPtrArray *mo
         g_array_append_val(snapshot->memory, ((struct memory){number, line}));
     } else if (g_str_equal(kind, "frame")) {
         frame = g_new(struct frame, 1);
-        *frame = (struct frame){number < modules->len ? modules->pdata[number] : NULL,
-                                g_hash_table_new(g_str_hash, g_str_equal),
-                                g_hash_table_new(g_str_hash, g_str_equal),
-                                g_hash_table_new(g_str_hash, g_str_equal)};
+        *frame = (struct frame){
+            number < modules->len ? modules->pdata[number] : NULL,
+            g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal),
+            g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal)};
         g_ptr_array_add(snapshot->frames, frame);
+    } else if (frame && g_str_equal(kind, "value")) {
+        g_hash_table_insert(frame->values, name, line);
     } else if (frame) {
-        g_hash_table_insert(g_str_equal(kind, "value")   ? frame->values
-                            : g_str_equal(kind, "label") ? frame->labels
-                                                         : frame->statements,
-                            name, line);
+        GHashTable *times = g_str_equal(kind, "label")   ? frame->labels
+                            : g_str_equal(kind, "write") ? frame->writes
+                                                         : frame->statements;
+        look_up(times, name, &number);
+        if (strtoull(line, NULL, 16) > number)
+            g_hash_table_insert(times, name, line);
     }
 }
 
@@ -216,16 +222,30 @@ static bool select_member(const struct snapshot *snapshot, struct object *object
     return false;
 }
 
-static bool evaluate(const struct frame *frame, const Dwarf_Op *steps, size_t count,
-                     struct object *object)
+// What DWARF's expression for a place says.
+struct expression {
+    Dwarf_Op *steps;
+    size_t count;
+    uint64_t time; // since which the variable has been there
+};
+
+// The bytes of a register's number spell its name. `table` is one of a frame's.
+static bool look_up_register(GHashTable *table, struct expression place, uint64_t *number)
 {
-    if (count == 1 && steps->atom == DW_OP_regx) {
-        // The bytes of its number spell the register's name.
-        char name[sizeof steps->number + 1] = "";
-        for (size_t i = 0; i < sizeof steps->number; i++)
-            name[i] = (char)(steps->number >> 8 * i);
-        return look_up(frame->values, g_strreverse(name), &object->bits);
-    }
+    char name[sizeof place.steps->number + 1] = "";
+    if (place.count != 1 || place.steps->atom != DW_OP_regx)
+        return false;
+    for (size_t i = 0; i < sizeof place.steps->number; i++)
+        name[i] = (char)(place.steps->number >> 8 * i);
+    return look_up(table, g_strreverse(name), number);
+}
+
+static bool evaluate(const struct frame *frame, struct expression place, struct object *object)
+{
+    if (look_up_register(frame->values, place, &object->bits))
+        return true;
+    const Dwarf_Op *steps = place.steps;
+    size_t count = place.count;
     bool has_offset = count == 2 && steps[1].atom == DW_OP_plus_uconst;
     if ((count != 1 && !has_offset) || steps->atom != DW_OP_addr ||
         !look_up(frame->values, debug_info_name(frame->info, steps->number), &object->bits))
@@ -247,23 +267,24 @@ static bool locate(const struct activation *activation, Dwarf_Die *die, struct o
     if (!dwarf_attr(die, DW_AT_location, &attribute))
         return false;
 
-    Dwarf_Op *steps = NULL, *candidate;
-    size_t count = 0, candidate_count;
+    struct expression place, by_label = {0}, by_write = {0};
     Dwarf_Addr base, start, end;
-    uint64_t best = 0;
     for (ptrdiff_t next = 0; (next = dwarf_getlocations(&attribute, next, &base, &start, &end,
-                                                        &candidate, &candidate_count)) > 0;) {
-        uint64_t time = 1; // for a variable that has one place throughout
-        if (start)
-            look_up(frame->labels, debug_info_name(frame->info, start), &time);
-        variable->is_set_once &= !start;
-        if (time > best && time <= activation->time) {
-            best = time;
-            steps = candidate;
-            count = candidate_count;
-        }
+                                                        &place.steps, &place.count)) > 0;) {
+        if (!start) // it has one place throughout
+            return evaluate(frame, place, object);
+        variable->is_set_once = false;
+        look_up(frame->labels, debug_info_name(frame->info, start), &place.time);
+        if (place.time > by_label.time && place.time <= activation->time)
+            by_label = place;
+        if (look_up_register(frame->writes, place, &place.time) && place.time > by_write.time &&
+            place.time <= activation->time)
+            by_write = place;
     }
-    return count && evaluate(frame, steps, count, object);
+    struct object witness = *object;
+    return by_write.time && evaluate(frame, by_write, object) &&
+           (!by_label.time || (evaluate(frame, by_label, &witness) && !witness.is_in_memory &&
+                               witness.bits == object->bits));
 }
 
 static bool find_variable(const struct activation *activation, const char *name, unsigned line,

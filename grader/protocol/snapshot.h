@@ -26,5 +26,6 @@ struct access_probe {
 //
 //   value NAME VALUE         a register, or the address of a variable of the PTX
 //   label NAME TIME          when this call last passed a label
+//   write NAME TIME          the same for each instruction that writes a register
 //   statement FILE:LINE:COLUMN TIME
 //                            the same for a .loc, whose numbers stay decimal

@@ -44,6 +44,7 @@ struct kept_name {
         KEPT_ENTRY,
         KEPT_LABEL,
         KEPT_STATEMENT,
+        KEPT_WRITE, // an instruction whose result is the register of this name
     } kind;
     const char *name;
     struct operand operand;

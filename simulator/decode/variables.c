@@ -1,6 +1,6 @@
 // For a run that takes snapshots (see grader/protocol/snapshot.h). Debugging information names
 // registers and labels, so each register keeps a slot of its own, and each thread notes when it
-// passes a label or begins a statement.
+// passes a label, begins a statement or writes a register.
 #include <stdio.h>
 #include <string.h>
 
@@ -45,6 +45,14 @@ static void keep_variable(struct decoder *decoder, const struct ptx_variable *va
     }
 }
 
+static void time_writes(struct decoder *decoder, const struct ptx_operand *result)
+{
+    if (result->kind == OPERAND_NAME)
+        emit_time(decoder, KEPT_WRITE, result->name);
+    for (uint32_t i = 0; result->kind != OPERAND_ADDRESS && i < result->part_count; i++)
+        time_writes(decoder, &result->parts[i]);
+}
+
 void keep_variables(struct decoder *decoder)
 {
     const struct ptx_statement *statement = decoder->statement;
@@ -69,4 +77,6 @@ void keep_variables(struct decoder *decoder)
         emit_time(decoder, KEPT_STATEMENT, name);
         decoder->timed_location = location;
     }
+    if (statement->kind == STATEMENT_INSTRUCTION && statement->operand_count > 1)
+        time_writes(decoder, &statement->operands[0]);
 }

@@ -51,6 +51,8 @@ static void print_memory(FILE *out, uint64_t address, const struct region *regio
 static void print_frame(FILE *out, const struct warp *warp, const struct frame *frame,
                         unsigned lane)
 {
+    static const char *const times[] = {
+        [KEPT_LABEL] = "label", [KEPT_STATEMENT] = "statement", [KEPT_WRITE] = "write"};
     uint64_t entry = 0;
     for (uint32_t i = 0; i < frame->function->kept.count; i++) {
         const struct kept_name *kept = &frame->function->kept.items[i];
@@ -70,8 +72,7 @@ static void print_frame(FILE *out, const struct warp *warp, const struct frame *
         else if (kept->kind == KEPT_REGISTER && !value_undefined_bits(value, lane))
             fprintf(out, "value %s %" PRIx64 "\n", kept->name, bits);
         else if (kept->kind != KEPT_REGISTER && bits > entry) // or it is left from an earlier call
-            fprintf(out, "%s %s %" PRIx64 "\n", kept->kind == KEPT_LABEL ? "label" : "statement",
-                    kept->name, bits);
+            fprintf(out, "%s %s %" PRIx64 "\n", times[kept->kind], kept->name, bits);
     }
 }
 
