@@ -148,6 +148,9 @@ static void on_fault(void *checker, const void *event)
     finding_add_place(&finding, &place, "%s %s it here", site_thread(&fault->site).text,
                       access_verb(fault->access));
     kinds[fault->kind].word(&finding, fault);
+    // A library may count on the optimiser to drop a read past the end, so -G proves nothing there.
+    const struct instruction *instruction = fault->site.instruction;
+    finding.is_about_local &= instruction->line && !instruction->memory.is_in_cub;
     finding.cause_places = !is_about_buffer || !finding.buffer[0];
     if (fault->kind == FAULT_BOUNDS)
         name_cause_of_overrun(reporter, &finding, fault);

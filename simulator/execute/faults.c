@@ -62,6 +62,11 @@ static void check_for_parents_memory(struct warp *warp, const struct access *acc
 void report_fault(struct warp *warp, const struct access *access, uint64_t address)
 {
     check_for_parents_memory(warp, access, address);
+    // An unsigned index that has wrapped round takes a local address beyond its 32 bits.
+    if (address - LOCAL_BASE < FARTHEST_INDEX && !warp->machine->launch->is_child) {
+        report_stack_fault(warp, access, (uint32_t)address);
+        return;
+    }
     struct fault fault = {FAULT_WILD, access->site, access->kind, .address = address};
     const struct region *region = access->region;
     uint64_t root = nearest_root(warp, access, address);

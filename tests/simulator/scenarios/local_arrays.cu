@@ -37,6 +37,18 @@ MISTAKE(far_beyond_both, OUT_OF_BOUNDS, ELEMENT("low", "100000"))
     tally<<<1, 8>>>(100000, 0, zeros(8));
 }
 
+__global__ void tally_before(unsigned digit, int *out)
+{
+    int counts[8] = {};
+    counts[digit - 1]++; // <- fault
+    *out = counts[threadIdx.x];
+}
+
+MISTAKE(unsigned_index_wraps_round, OUT_OF_BOUNDS, ELEMENT("counts", "-1"))
+{
+    tally_before<<<1, 1>>>(0, zeros(1));
+}
+
 struct View {
     float *values;
 };
