@@ -56,16 +56,18 @@ static char *sorted(const char *shape, const char *sign)
 // Forms that some kernels mean, such as those that mix two axes, are left out.
 static const struct {
     const char *shape, *note;
+    bool suits_square_launch;
 } wrong_indices[] = {
     {"^B(.)\\*G\\1(\\*n)?(\\+T.(\\+n)?)?$",
-     "this multiplies by gridDim, the number of blocks, and not by the threads in each"},
-    {"^B(.)\\*B\\1\\+T.$", "this multiplies blockIdx by itself"},
-    {"^D(.)\\*[DG]\\1\\+T\\1$", "this has no blockIdx, so it is the same in every block"},
-    {"^D(.)\\*T\\1\\+T\\1$", "this has no blockIdx, so it is the same in every block"},
-    {"^B(.)\\+B\\1\\*D\\1$", "this has no threadIdx, so it is the same in all threads of a block"},
-    {"^B(.)\\+D\\1\\*T\\1$", "threadIdx and blockIdx have changed places here"},
-    {"^B(.)\\+D\\1\\+T\\1$", "this adds blockDim, and does not multiply by it"},
-    {"^B(.)\\*D\\1\\*T\\1$", "this multiplies by threadIdx, and does not add it"},
+     "this multiplies by gridDim, the number of blocks, and not by the threads in each", true},
+    {"^B(.)\\*B\\1\\+T.$", "this multiplies blockIdx by itself", false},
+    {"^D(.)\\*[DG]\\1\\+T\\1$", "this has no blockIdx, so it is the same in every block", false},
+    {"^D(.)\\*T\\1\\+T\\1$", "this has no blockIdx, so it is the same in every block", false},
+    {"^B(.)\\+B\\1\\*D\\1$", "this has no threadIdx, so it is the same in all threads of a block",
+     false},
+    {"^B(.)\\+D\\1\\*T\\1$", "threadIdx and blockIdx have changed places here", true},
+    {"^B(.)\\+D\\1\\+T\\1$", "this adds blockDim, and does not multiply by it", false},
+    {"^B(.)\\*D\\1\\*T\\1$", "this multiplies by threadIdx, and does not add it", false},
 };
 
 static bool is_step_of_loop(const struct token *sign)
@@ -86,8 +88,8 @@ bool slip_in_thread_index(const struct tokens *tokens, const struct token *token
     if (g_regex_match_simple("^([DG].)\\*\\1$", shape, G_REGEX_RAW, 0) &&
         is_step_of_loop(token - 1)) {
         *slip = (struct slip){SPOILS_INDEX, token,
-                              g_strdup_printf("this multiplies %sDim.%c by itself",
-                                              *shape == 'G' ? "grid" : "block", axis),
+                              .note = g_strdup_printf("this multiplies %sDim.%c by itself",
+                                                      *shape == 'G' ? "grid" : "block", axis),
                               g_strdup_printf("a loop over the whole grid steps by the number of "
                                               "its threads, gridDim.%c * blockDim.%c.",
                                               axis, axis)};
@@ -97,11 +99,12 @@ bool slip_in_thread_index(const struct tokens *tokens, const struct token *token
         if (!g_regex_match_simple(wrong_indices[i].shape, shape, G_REGEX_RAW, 0))
             continue;
         *slip = (struct slip){
-            SPOILS_INDEX, token, g_strdup(wrong_indices[i].note),
+            SPOILS_INDEX, token, .note = g_strdup(wrong_indices[i].note),
             g_strdup_printf(
                 "a thread's index in the grid is blockIdx.%c * blockDim.%c + threadIdx.%c: the "
                 "threads of the blocks before its own, and then its place in that.",
-                axis, axis, axis)};
+                axis, axis, axis),
+            wrong_indices[i].suits_square_launch};
         return true;
     }
     return false;
@@ -174,8 +177,9 @@ bool slip_in_row_length(const struct tokens *tokens, const struct token *token, 
         return false;
     *slip = (struct slip){
         SPOILS_INDEX, token,
-        g_strdup_printf("this multiplies `%s` by `%s`, its own limit, though `%s` runs up to `%s`",
-                        outer->text, factor->text, inner->text, inner_side->text),
+        .note = g_strdup_printf(
+            "this multiplies `%s` by `%s`, its own limit, though `%s` runs up to `%s`", outer->text,
+            factor->text, inner->text, inner_side->text),
         g_strdup_printf(
             "each step of `%s` must pass over all values of `%s`, so the index is %s * %s + %s.",
             outer->text, inner->text, outer->text, inner_side->text, inner->text)};
@@ -211,7 +215,7 @@ bool slip_in_size(const struct tokens *tokens, const struct token *token, struct
         (g_ascii_isdigit(*comma[1].text) && token_is(comma + 2, ") ,")) ||
         may_count_bytes(tokens, tokens_expression(tokens, comma + 1), 0))
         return false;
-    *slip = (struct slip){SHORTENS_BUFFER, token, NULL,
+    *slip = (struct slip){SHORTENS_BUFFER, token, .note = NULL,
                           g_strdup_printf("%s counts bytes, and the size at line %u has no sizeof: "
                                           "multiply the number of elements by sizeof(*%s).",
                                           token->text, token->line, comma[-1].text)};

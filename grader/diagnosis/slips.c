@@ -80,7 +80,12 @@ static const struct kernel_record *launches_of(const struct search *search,
 // A run that ends early tells of no kernels, so any that is called will do then.
 static bool may_have_run(const struct search *search, const struct token *function)
 {
-    if (launches_of(search, function))
+    const struct token *first = function;
+    while (*first[-1].text && !token_is(first - 1, "; }"))
+        first--;
+    // Any other may be an entry point, which no file of the user's calls.
+    if (launches_of(search, function) ||
+        !span_find((struct span){first, function}, "__global__ __device__ static"))
         return true;
     for (const struct token *use = search->tokens.at;
          use < search->tokens.at + search->tokens.count - 1; use++)
@@ -143,17 +148,18 @@ static bool explains(const struct search *search, const struct slip *slip)
     enum finding_kind kind = finding->kind;
     const struct token *function = slip->token->function;
     if (slip->effect == RACES_TO_UPDATE)
-        return kind == FINDING_RACE && finding->is_within_launch &&
+        return kind == FINDING_RACE && finding->is_error && finding->is_within_launch &&
                is_within_update(finding, slip->token->line);
     if (slip->effect == SHORTENS_BUFFER)
         return kind == FINDING_OUT_OF_BOUNDS && is_at_finding(search, slip->token) &&
                finding->buffer &&
                g_str_has_prefix(finding->buffer,
                                 tokens_expression(&search->tokens, slip->token + 2).end[-1].text);
-    if (slip->effect == LOSES_WARPS) {
-        const struct kernel_record *kernel = launches_of(search, function);
+    const struct kernel_record *kernel = launches_of(search, function);
+    if (slip->effect == LOSES_WARPS)
         return kind == FINDING_MISMATCH && kernel && kernel->widest_block > 32;
-    }
+    if (slip->suits_square_launch && kernel && kernel->widest_grid == kernel->widest_block)
+        return false;
     if (is_about_result(search))
         return may_have_run(search, function);
     // nvcc makes a trap of an atomic on a local variable.
@@ -169,8 +175,12 @@ static bool explains(const struct search *search, const struct slip *slip)
 
 static void adopt(struct finding *finding, const struct source_file *file, const struct slip *slip)
 {
+    // What the simulator says of volatile still holds.
+    g_autofree char *start =
+        text_capture("^(volatile [^:.]*: )", finding->hint ? finding->hint : "");
+    g_autofree char *hint = g_strconcat(start ? start : "", slip->hint, NULL);
     g_free(finding->hint);
-    finding->hint = text_printable(slip->hint);
+    finding->hint = text_printable(hint);
     finding->has_slip = true;
     if (!slip->note)
         return;
@@ -209,7 +219,7 @@ static bool explain_ignored_index(const struct search *search, struct finding *f
             continue; // the optimiser has found that it makes no difference
         adopt(finding, search->file,
               &(struct slip){SPOILS_INDEX, on_axis && token_is(on_axis - 1, ".") ? on_axis : token,
-                             note, hint});
+                             note, .hint = hint});
         return true;
     }
     return false;

@@ -22,6 +22,7 @@ struct slip {
     enum slip_effect effect;
     const struct token *token; // where it is; of a variable that is not shared or set, its name
     char *note, *hint;
+    bool suits_square_launch; // it is right where a grid has as many blocks as a block has threads
 };
 
 // If the source shows the slip behind a finding, adds its line and replaces the hint. `kernels` are

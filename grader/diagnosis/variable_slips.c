@@ -143,7 +143,8 @@ bool slip_in_start_value(const struct tokens *tokens, const struct token *token,
         if (tokens_are_alike(use, token) && token_is(use + 1, "="))
             return false;
     *slip = (struct slip){
-        LEAVES_UNSET, token, g_strdup_printf("`%s` is declared without a value", token->text),
+        LEAVES_UNSET, token,
+        .note = g_strdup_printf("`%s` is declared without a value", token->text),
         g_strdup_printf(
             "a local variable starts as garbage, not as 0: give `%s` a value where you declare it.",
             token->text)};
@@ -157,8 +158,8 @@ bool slip_in_declaration(const struct tokens *tokens, const struct token *token,
         return false;
     *slip = (struct slip){
         UNSHARES, token,
-        g_strdup_printf("`%s` is declared without __shared__, so every thread has one of its own",
-                        token->text),
+        .note = g_strdup_printf(
+            "`%s` is declared without __shared__, so every thread has one of its own", token->text),
         g_strdup_printf("no thread can see what another stores in its `%s`. Declare it __shared__ "
                         "to have one for the whole block.",
                         token->text)};
@@ -193,7 +194,8 @@ bool slip_in_warp_leader(const struct tokens *tokens, const struct token *token,
             return false;
     *slip = (struct slip){
         LOSES_WARPS, token,
-        g_strdup("only thread 0 of the block gets in here, with the result of its own warp"),
+        .note =
+            g_strdup("only thread 0 of the block gets in here, with the result of its own warp"),
         g_strdup("a shuffle or a vote reaches only the 32 threads of a warp, and this block has "
                  "several. Let the first thread of each take part, threadIdx.x % 32 == 0, or "
                  "combine the warps in shared memory.")};
@@ -233,7 +235,7 @@ bool slip_in_update(const struct tokens *tokens, const struct token *token, stru
     if (!read || span_find((struct span){read, token}, BLOCK_WORDS))
         return false;
     *slip = (struct slip){
-        RACES_TO_UPDATE, token, NULL,
+        RACES_TO_UPDATE, token, .note = NULL,
         g_strdup_printf(
             "both threads read this element of `%s` and may then store it, so one can undo the "
             "other, barrier or not. If they are meant to share it, do both in one step with an "

@@ -104,7 +104,7 @@ struct kernel_record {
     uint64_t launches;
     uint64_t bytes_read; // from global memory; UINT64_MAX on a GPU, where nobody counts
     // The simulator only.
-    uint32_t widest_block;  // the largest blockDim.x
+    uint32_t widest_grid, widest_block; // the largest gridDim.x and blockDim.x
     char ignored_index[16]; // such as "blockIdx.y": it varied in a launch, and is never read
 };
 

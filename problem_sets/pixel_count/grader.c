@@ -31,6 +31,7 @@ static const struct test_case cases[] = {
     {"wide", TIER_EDGE, "3 images of 3 rows x 1100 columns", .size = {3, 3, 1100, 100}},
     {"tall", TIER_EDGE, "3 images of 1100 rows x 37 columns", .size = {3, 1100, 37, 100}},
     {"prime", TIER_EDGE, "7 images of 1 x 10,007", .size = {7, 1, 10007, 100}},
+    {"one_short", TIER_EDGE, "2 images of 2^16 - 1 pixels", .size = {2, 255, 257, 100}},
     {"all_white", TIER_EDGE, "2 white images of 260 x 260", .size = {2, 260, 260, 254},
      .variant = WHITE},
     {"many_images", TIER_EDGE, "1025 images of 3 x 5", .size = {1025, 3, 5, 100}},

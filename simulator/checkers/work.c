@@ -157,6 +157,8 @@ static void on_launch_begin(void *state, const void *event)
                   checker->running);
         SET_TEXT(checker->running->ignored_index, "%s", index_ignored_by(launch).text);
     }
+    checker->running->widest_grid =
+        (uint32_t)larger(checker->running->widest_grid, launch->grid[0]);
     checker->running->widest_block =
         (uint32_t)larger(checker->running->widest_block, launch->block[0]);
     checker->running->launches++;

@@ -65,6 +65,44 @@ test_four_bugs_in_two_grades() {
     expect 0 grade radix_sort sort.cu --case size_1025
 }
 
+# expect_cause SET EDIT WORDS LINE_TEXT [OPTION...]: with a sed edit in the set's solution, the first
+# finding has those words in its hint, and shows the line that has that text.
+expect_cause() {
+    sed "$2" "$root/reference/$1/solution.cu" >slip.cu
+    expect 1 grade "$1" slip.cu --json "${@:5}"
+    json ".findings[0].hint | contains(\"$3\")"
+    json "any(.findings[0].locations[]; .line == $(line_of "$4" slip.cu))"
+}
+
+test_first_finding_has_the_cause() {
+    expect_cause blur 's/out\[row \* numCols/out[row * numRows/' "row * numCols + column" 'row * numRows' --case tiny
+    expect_cause greyscale 's/blockDim.x/gridDim.x/' "blockIdx.x * blockDim.x" gridDim --case one_row
+    expect_cause scan 's/__shared__ //' "Declare it __shared__" 'sums[BLOCK]' --case tiny
+    expect_cause scan '/blockTotals\[/s/sum/sum - own/' "leaves out the last element" \
+        'out[i] +=' --case size_1025
+    expect_cause pixel_count 's/ % 32 == 0/ == 0/' "32 threads of a warp" 'threadIdx.x == 0' --case size_33
+    expect_cause radix_sort 's/\*allZeros +/zerosBefore[count - 1] +/' "leaves out the last key" \
+        'newKeys[place]' --case size_257
+}
+
+test_missing_output_points_at_the_launch() {
+    sed 's|(numCols + block.x - 1) /|numCols /|' "$root/reference/greyscale/solution.cu" >short.cu
+    expect 1 grade greyscale short.cu --json --case size_31x33
+    json "[.findings[0].locations[].line] == [$(line_of 'toGrey<<<' short.cu), $(line_of 'grey[i] =' short.cu)]"
+    json '.findings[0].locations[0].note | contains("1 x 4 blocks of 32 x 8 threads")'
+}
+
+# A host variable that is often 0 by luck, and a spare block that only one size in 8192 launches.
+test_quiet_slips_fail() {
+    sed 's/unsigned bit = 0;/unsigned bit;/' "$root/reference/radix_sort/solution.cu" >unset.cu
+    if (($(g++ -dumpversion | cut -d. -f1) >= 12)); then
+        expect 1 grade radix_sort unset.cu --json --case tiny
+        json '.findings[0].hint | contains("a value where you declare it")'
+    fi
+    sed 's/BLOCK_PIXELS - 1/BLOCK_PIXELS + 1/' "$root/reference/pixel_count/solution.cu" >spare.cu
+    expect 1 grade pixel_count spare.cu --case one_short
+}
+
 test_trace() {
     local file=$gallery/scan/in_place.cu
     expect 1 grade scan "$file" --case tiny --trace

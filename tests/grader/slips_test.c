@@ -42,6 +42,7 @@ static char *hint_for(struct example example)
             finding_locate(finding, file, line, NULL);
     g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof example.kernel);
     g_strlcpy(example.kernel.name, "k(int*, int*, int, int, int)", sizeof example.kernel.name);
+    example.kernel.widest_grid = 4;
     g_array_append_val(kernels, example.kernel);
     slips_explain(finding, source, kernels);
     char *hint = g_steal_pointer(&finding->hint);
@@ -88,6 +89,13 @@ TEST(a_threads_index)
     expect_index("(blockIdx.y * gridDim.x + bx) * blockDim.x + t", NULL);
     expect_index("bx * blockDim.x * 2 + t + blockDim.x", NULL);
     expect_index("blockDim.x * blockDim.x", NULL);
+}
+
+TEST(a_square_launch_may_take_the_grid_for_the_block)
+{
+    const char *code = "a[blockIdx.x * gridDim.x + threadIdx.x] = 1; // here";
+    EXPECT(RACE, code, "blockDim.x", .kernel.widest_block = 32);
+    EXPECT(RACE, code, NULL, .kernel.widest_block = 4);
 }
 
 TEST(the_step_of_a_loop)
@@ -225,6 +233,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_threads_index),
+        cmocka_unit_test(a_square_launch_may_take_the_grid_for_the_block),
         cmocka_unit_test(the_step_of_a_loop),
         cmocka_unit_test(a_slip_must_lead_to_the_finding),
         cmocka_unit_test(the_length_of_a_row),
