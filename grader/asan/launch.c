@@ -48,6 +48,13 @@ static void try_again(void)
     syscall(SYS_execve, getauxval(AT_EXECFN), arguments, settings);
 }
 
+// With no limit on the stack, libraries may lie there.
+static bool has_room_for_shadow(void)
+{
+    long start = syscall(SYS_mmap, SHADOW_START, SHADOW_BYTES, PROT_NONE, SHADOW_FLAGS, -1, 0);
+    return start != -1 && syscall(SYS_munmap, start, SHADOW_BYTES) == 0;
+}
+
 static void on_death(void)
 {
     // Until the program's own code runs, the environment is as start.c made it.
@@ -63,7 +70,7 @@ __attribute__((constructor)) static void prepare(int count, char **given, char *
     arguments = given;
     settings = environment;
     uint64_t program = getauxval(AT_PHDR);
-    if (program >= OLD_HEAP_START && program < OLD_HEAP_END)
+    if ((program >= OLD_HEAP_START && program < OLD_HEAP_END) || !has_room_for_shadow())
         try_again();
     __sanitizer_set_death_callback(on_death);
 }

@@ -137,19 +137,20 @@ __attribute__((weak, visibility("hidden"))) bool cs344_start_asan(const char *li
                                                                   char **arguments)
 {
     bool is_second_start = has_started_again();
-    unsigned char is_resident;
     // If there is a shadow already, another part of the process has chosen to do without.
-    if (bind_to_sanitizer() || mincore((void *)SHADOW_START, 1, &is_resident) == 0)
+    if (bind_to_sanitizer() || process_has_shadow())
         return true;
     // Instrumented code reads and writes the shadow in any event.
-    void *shadow = mmap((void *)SHADOW_START, SHADOW_BYTES, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+    void *shadow =
+        mmap((void *)SHADOW_START, SHADOW_BYTES, PROT_READ | PROT_WRITE, SHADOW_FLAGS, -1, 0);
     int error = errno;
     if (library && !is_second_start && (shadow != MAP_FAILED || error == EEXIST) &&
         is_before_main())
         start_again(library, arguments);
+    if (shadow != MAP_FAILED)
+        madvise(shadow, SHADOW_BYTES, MADV_DONTDUMP);
     errno = error;
-    return shadow == (void *)SHADOW_START && madvise(shadow, SHADOW_BYTES, MADV_DONTDUMP) <= 0;
+    return shadow == (void *)SHADOW_START;
 }
 
 __attribute__((weak, visibility("hidden"))) void cs344_start_program_asan(const char *library,

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/mman.h>
 
 // In lib/cs344/.
 #define ASAN_LIBRARY "libcs344_asan.so"
@@ -36,3 +37,10 @@ void cs344_start_program_asan(const char *library, char **arguments);
 #endif
 #define SHADOW_BYTES \
     (UINT64_C(1) << (64 - __builtin_clzll((uintptr_t)__builtin_frame_address(0)) - 3))
+#define SHADOW_FLAGS (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE)
+
+// Whether this process has instrumented code, be that checked or not.
+static inline bool process_has_shadow(void)
+{
+    return mincore((void *)SHADOW_START, 1, &(unsigned char){0}) == 0;
+}

@@ -280,6 +280,9 @@ static const struct source_file *find_in_place(const struct source *source, cons
     const struct source_file *known = find_known(source, identity, path);
     if (known || !identity || source->files->len >= MAX_PROGRAM_FILES)
         return known;
+    // The C++ library's headers, wherever a module or an environment keeps its compiler.
+    if (strstr(path, "/include/c++/"))
+        return NULL;
     for (char **root = source->foreign_roots; *root; root++)
         if (g_str_has_prefix(path, *root) || lies_within(identity, *root))
             return NULL;

@@ -10,8 +10,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "grader/asan/start.h"
 #include "grader/protocol/channel.h"
-#include "grader/protocol/host_memory.h"
 #include "grader/worker/worker.h"
 
 enum {
@@ -89,8 +89,8 @@ static bool extend_stack(void)
 {
     void *frames[DEEP_RECURSION];
     struct rlimit limit;
-    if (!host_sanitizer() || signals.has_extended_stack || getrlimit(RLIMIT_STACK, &limit) != 0 ||
-        backtrace(frames, DEEP_RECURSION) < DEEP_RECURSION)
+    if (!process_has_shadow() || signals.has_extended_stack ||
+        getrlimit(RLIMIT_STACK, &limit) != 0 || backtrace(frames, DEEP_RECURSION) < DEEP_RECURSION)
         return false;
     signals.has_extended_stack = true;
     limit.rlim_cur = signals.stack_bytes * SANITIZED_STACK_FACTOR;

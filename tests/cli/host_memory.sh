@@ -16,7 +16,8 @@ finds() {
     grep -q "host_memory.cu:$line: $severity: .*\[$kind\]" "$scratch/err" || fail "$2 is not found"
     sed -i 's|// <- .*||' "$scratch/err"
     reports "$text"
-    [[ $2 == goes_on ]] || reports "SUMMARY: cs344: 1 $severity in"
+    [[ $2 == goes_on ]] || grep -qE "SUMMARY: cs344: (no errors and )?1 $severity in" "$scratch/err" ||
+        fail "$2 has other findings"
 }
 
 is_silent() {
@@ -36,6 +37,7 @@ test_every_mistake() {
     done
     [[ $(ls -A) == program ]] || fail "files were left behind"
     CS344_FAST=1 is_silent ./program from_new
+    CS344_FAST=1 is_silent ./program
     (ulimit -Ss hard && finds ./program to_heap)
     (ulimit -v 8000000 && CS344=./program expect 3 && complains "ulimit -v")
 }

@@ -158,7 +158,7 @@ static void works_as_without_it()
     free(page);
     assert(!getenv("LD_PRELOAD") && malloc(1));
     assert(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND));
-    assert(count_down(is("endless") ? -1 : 100000));
+    assert(count_down(is("endless") ? -1 : *chosen ? 1 : 100000));
 
     fflush(stdout);
     if (is("child") && fork() == 0) {
