@@ -140,7 +140,8 @@ static void note_build(const struct checking *checking)
     struct diagnosis *diagnosis = &checking->result->diagnosis;
     diagnosis_add_build(diagnosis, &checking->executable);
     if (checking->options->is_fast)
-        diagnosis_note(diagnosis, "With --fast, races and undefined values are not looked for.");
+        diagnosis_note(diagnosis, "With --fast, races, undefined values and mistakes with host "
+                                  "memory are not looked for.");
     g_auto(GStrv) notes = old_cuda_notes(checking->executable.build.log);
     for (char **note = notes; *note; note++)
         diagnosis_note(diagnosis, "%s", *note);

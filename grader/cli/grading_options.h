@@ -17,7 +17,7 @@
 #define OPTION_JSON {"json", NULL, "print JSON and nothing else"}
 #define OPTION_ALL {"all", NULL, "show every finding in full, and nvcc's own output"}
 #define OPTION_REPORT {"report", "OUT.html", "also write the result as one web page"}
-#define OPTION_FAST {"fast", NULL, "do not look for races or undefined values in a program"}
+#define OPTION_FAST {"fast", NULL, "do not check a program's races, undefined values or host memory"}
 #define OPTION_BUDGET {"budget", "N", "stop a program after N warp instructions"}
 #define OPTION_MAX_MEMORY {"max-memory", "MIB", "a program's limit (default 8192, or 3/4 of the machine's)"}
 #define OPTION_MAX_OUTPUT {"max-output", "MIB", "how much a program may print (default 64)"}
