@@ -205,6 +205,12 @@ static bool is_match(const struct lookup *lookup, Dwarf_Die *variable)
     Dwarf_Attribute location;
     Dwarf_Op *steps;
     size_t count;
+    // A local array has no symbol. It lies at an offset in its function's block.
+    if (lookup->finding->is_about_local)
+        return g_strcmp0(dwarf_diename(variable), lookup->symbol) == 0 &&
+               dwarf_attr(variable, DW_AT_location, &location) &&
+               dwarf_getlocation(&location, &steps, &count) == 0 && count == 2 &&
+               steps->atom == DW_OP_addr;
     if (!dwarf_attr(variable, DW_AT_location, &location) ||
         dwarf_getlocation(&location, &steps, &count) != 0 || count != 1 ||
         steps->atom != DW_OP_addr || !debug_info_name(lookup->info, steps->number))

@@ -38,8 +38,8 @@ test_local_arrays() {
     first_finding out_of_bounds "$(line_of 'seen[at] = ' "$file")"
     message_has 'seen[5]` is past the end of its 5 elements'
     expect 1 check "$file" --json -- registers
-    first_finding out_of_bounds "$(line_of 'squares[i] = ' "$file")"
-    message_has 'squares[4]`'
+    first_finding out_of_bounds "$(line_of 'squares[i][0] = ' "$file")"
+    message_has 'squares[4][0]`'
 }
 
 test_garbage_in_a_submission() {

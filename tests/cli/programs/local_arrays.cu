@@ -12,10 +12,10 @@ __global__ void mark(int at, int *out)
 
 template <int LAST> __global__ void square(int *out)
 {
-    int squares[4];
+    int squares[4][1];
     for (int i = 0; i <= LAST; i++)
-        squares[i] = i * i;
-    *out = squares[1] + squares[3];
+        squares[i][0] = i * i;
+    *out = squares[1][0] + squares[3][0];
 }
 
 int main(int, char **arguments)
