@@ -176,7 +176,7 @@ static bool add_section(struct builder *builder, const char *object, const char 
                            "--add-section",
                            contents,
                            "--set-section-flags",
-                           RESOURCES_SECTION "=alloc,load,readonly,data",
+                           (RESOURCES_SECTION "=alloc,load,readonly,data"),
                            "--",
                            object,
                            NULL};

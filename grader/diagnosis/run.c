@@ -164,7 +164,8 @@ GPtrArray *run_findings(const struct run *run)
         struct finding *finding = finding_from_record(run->executable, record, run->argument_names);
         add_launch(run, finding, record);
         if (record->severity == SEVERITY_ERROR_IF_WRONG)
-            finding->is_error = run->output_is_wrong;
+            finding->is_error =
+                run->output_is_wrong || (needs_cause && record->kind == FINDING_MEMSET_VALUE);
         if (limit && finding->kind == FINDING_TIMEOUT) {
             adopt_location(limit, finding);
             finding_unref(finding);

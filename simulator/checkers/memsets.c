@@ -69,7 +69,7 @@ static void report_read(struct reporter *reporter, const struct memset_call *cal
 {
     struct finding_record finding = finding_of(call);
     // Flags that only have to differ from 0 do no harm.
-    finding.severity = is_program(reporter) ? SEVERITY_WARNING : SEVERITY_ERROR_IF_WRONG;
+    finding.severity = SEVERITY_ERROR_IF_WRONG;
     struct place place = place_of_site(reporter, &access->site);
     finding_add_place(&finding, &place, "%s reads %u of those bytes as one value here",
                       site_thread(&access->site).text, bytes);

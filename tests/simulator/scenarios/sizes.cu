@@ -74,7 +74,7 @@ template <typename T> static void set_to_one_and_read()
     count_set<<<1, COUNT>>>(values, zeros(1), COUNT);
 }
 
-DOUBTFUL_PROGRAM(ints_are_set_to_one, MEMSET_VALUE, "0x01010101")
+SUSPECT_PROGRAM(ints_are_set_to_one, MEMSET_VALUE, "0x01010101")
 {
     set_to_one_and_read<int>();
 }
@@ -110,7 +110,7 @@ MISTAKE(memset_counts_elements, UNINITIALIZED_READ, "If 64 is a count of element
     clear_and_read(COUNT);
 }
 
-MISTAKE(memset_is_merely_too_short, UNINITIALIZED_READ, "fill all of it first")
+MISTAKE(memset_is_merely_too_short, UNINITIALIZED_READ, "does not clear memory")
 {
     clear_and_read(BYTES - sizeof(int));
 }
@@ -176,7 +176,7 @@ MISTAKE(width_of_a_copy_counts_elements, UNINITIALIZED_READ, "takes a width in b
     image.count(image.pitch / sizeof(int));
 }
 
-MISTAKE(rows_are_never_filled, UNINITIALIZED_READ, "fill all of it first")
+MISTAKE(rows_are_never_filled, UNINITIALIZED_READ, "does not clear memory")
 {
     Image image(0);
     image.count(image.pitch / sizeof(int));
@@ -207,8 +207,7 @@ MISTAKEN_PROGRAM(result_is_written_without_the_pitch, UNINITIALIZED_READ, "a pit
                  cudaMemcpyDefault);
 }
 
-PROGRAM(pitched_buffer_is_fetched_whole, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR_IF_WRONG,
-        "does no harm")
+SUSPECT_PROGRAM(pitched_buffer_is_fetched_whole, UNINITIALIZED_READ, "does no harm")
 {
     static char whole[HEIGHT * 512];
     cudaMemcpy(whole, Image().rows, sizeof whole, cudaMemcpyDefault);
