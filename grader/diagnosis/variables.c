@@ -8,164 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 64 };
-
-// Each table gives the last word of a snapshot's line by the word before it.
-struct frame {
-    struct debug_info *info;
-    GHashTable *values, *labels, *statements, *writes;
-};
-
-struct memory {
-    uint64_t address;
-    const char *digits;
-};
-
-static bool look_up(GHashTable *table, const char *name, uint64_t *number)
-{
-    const char *digits = name ? g_hash_table_lookup(table, name) : NULL;
-    *number = digits ? strtoull(digits, NULL, 16) : 0;
-    return digits;
-}
-
-// The name with the latest time among those that start with `prefix`, or NULL.
-static const char *latest(GHashTable *times, const char *prefix, uint64_t *time)
-{
-    const char *found = NULL;
-    GHashTableIter next;
-    *time = 0;
-    g_hash_table_iter_init(&next, times);
-    for (void *name, *digits; g_hash_table_iter_next(&next, &name, &digits);) {
-        if (g_str_has_prefix(name, prefix) && strtoull(digits, NULL, 16) > *time) {
-            *time = strtoull(digits, NULL, 16);
-            found = name;
-        }
-    }
-    return found;
-}
-
-// Appends the function and the blocks within `outer` that hold an address.
-static bool find_scopes(Dwarf_Die *outer, Dwarf_Addr address, GArray *scopes, unsigned depth)
-{
-    FOR_EACH_CHILD(child, outer)
-    {
-        bool holds = dwarf_haspc(&child, address) > 0;
-        if (holds)
-            g_array_append_val(scopes, child);
-        bool may_hold = holds || !dwarf_hasattr(&child, DW_AT_low_pc);
-        if ((may_hold && depth < MAX_DEPTH && find_scopes(&child, address, scopes, depth + 1)) ||
-            holds)
-            return true;
-    }
-    return false;
-}
-
-static void add_activations(struct snapshot *snapshot, const struct frame *frame)
-{
-    uint64_t time;
-    const char *label = latest(frame->labels, "", &time);
-    const char *statement = latest(frame->statements, "", &time);
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-    if (!frame->info || !label || !statement)
-        return;
-    find_scopes(&frame->info->unit, debug_info_address(frame->info, label), scopes, 0);
-    char *rest;
-    Dwarf_Word file = strtoul(statement, &rest, 10), line = strtoul(rest + (*rest != 0), NULL, 10);
-    for (unsigned i = scopes->len; i-- > 0;) {
-        Dwarf_Die *scope = &g_array_index(scopes, Dwarf_Die, i);
-        if (dwarf_tag(scope) == DW_TAG_lexical_block)
-            continue;
-        struct activation activation = {snapshot, frame, debug_info_file(frame->info, file),
-                                        (unsigned)line,
-                                        .scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die))};
-        g_autofree char *prefix = g_strdup_printf("%" PRIu64 ":%" PRIu64 ":", file, line);
-        latest(frame->statements, prefix, &activation.time);
-        g_array_append_vals(activation.scopes, scope, scopes->len - i);
-        g_array_append_val(snapshot->activations, activation);
-        file = die_number(scope, DW_AT_call_file, 0);
-        line = die_number(scope, DW_AT_call_line, 0);
-        g_array_set_size(scopes, i);
-    }
-}
-
-static void frame_free(void *data)
-{
-    struct frame *frame = data;
-    g_hash_table_unref(frame->values);
-    g_hash_table_unref(frame->labels);
-    g_hash_table_unref(frame->statements);
-    g_hash_table_unref(frame->writes);
-    g_free(frame);
-}
-
-static void read_line(struct snapshot *snapshot, char *line, const GPtrArray *modules)
-{
-    const char *kind = strsep(&line, " ");
-    char *name = strsep(&line, " ");
-    if (!name)
-        return;
-    uint64_t number = strtoull(name, NULL, 16);
-    struct frame *frame =
-        snapshot->frames->len ? snapshot->frames->pdata[snapshot->frames->len - 1] : NULL;
-    if (g_str_equal(kind, "probe"))
-        snapshot->probe = (unsigned)number;
-    if (!line)
-        return;
-    if (g_str_equal(kind, "buffer")) {
-        snapshot->buffer_start = number;
-        snapshot->buffer_bytes = strtoull(line, NULL, 16);
-    } else if (g_str_equal(kind, "special")) {
-        g_hash_table_insert(snapshot->specials, name, line);
-    } else if (g_str_equal(kind, "memory")) {
-        g_array_append_val(snapshot->memory, ((struct memory){number, line}));
-    } else if (g_str_equal(kind, "frame")) {
-        frame = g_new(struct frame, 1);
-        *frame = (struct frame){
-            number < modules->len ? modules->pdata[number] : NULL,
-            g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal),
-            g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal)};
-        g_ptr_array_add(snapshot->frames, frame);
-    } else if (frame && g_str_equal(kind, "value")) {
-        g_hash_table_insert(frame->values, name, line);
-    } else if (frame) {
-        GHashTable *times = g_str_equal(kind, "label")   ? frame->labels
-                            : g_str_equal(kind, "write") ? frame->writes
-                                                         : frame->statements;
-        look_up(times, name, &number);
-        if (strtoull(line, NULL, 16) > number)
-            g_hash_table_insert(times, name, line);
-    }
-}
-
-struct snapshot *snapshot_read(const char *text, const GPtrArray *modules)
-{
-    struct snapshot *snapshot = g_new(struct snapshot, 1);
-    *snapshot = (struct snapshot){
-        .activations = g_array_new(FALSE, FALSE, sizeof(struct activation)),
-        .specials = g_hash_table_new(g_str_hash, g_str_equal),
-        .memory = g_array_new(FALSE, FALSE, sizeof(struct memory)),
-        .frames = g_ptr_array_new_with_free_func(frame_free),
-        .lines = g_strsplit(text, "\n", -1),
-    };
-    for (char **line = snapshot->lines; *line; line++)
-        read_line(snapshot, *line, modules);
-    for (unsigned i = 0; i < snapshot->frames->len; i++)
-        add_activations(snapshot, snapshot->frames->pdata[i]);
-    return snapshot;
-}
-
-void snapshot_free(struct snapshot *snapshot)
-{
-    for (unsigned i = 0; i < snapshot->activations->len; i++)
-        g_array_unref(g_array_index(snapshot->activations, struct activation, i).scopes);
-    g_array_unref(snapshot->activations);
-    g_hash_table_unref(snapshot->specials);
-    g_array_unref(snapshot->memory);
-    g_ptr_array_unref(snapshot->frames);
-    g_strfreev(snapshot->lines);
-    g_free(snapshot);
-}
-
 // A variable, or a part of one.
 struct object {
     Dwarf_Die type;
@@ -232,12 +74,12 @@ struct expression {
 // The bytes of a register's number spell its name. `table` is one of a frame's.
 static bool look_up_register(GHashTable *table, struct expression place, uint64_t *number)
 {
-    char name[sizeof place.steps->number + 1] = "";
+    char name[sizeof(Dwarf_Word) + 1] = "";
     if (place.count != 1 || place.steps->atom != DW_OP_regx)
         return false;
     for (size_t i = 0; i < sizeof place.steps->number; i++)
         name[i] = (char)(place.steps->number >> 8 * i);
-    return look_up(table, g_strreverse(name), number);
+    return snapshot_look_up(table, g_strreverse(name), number);
 }
 
 static bool evaluate(const struct frame *frame, struct expression place, struct object *object)
@@ -248,7 +90,8 @@ static bool evaluate(const struct frame *frame, struct expression place, struct 
     size_t count = place.count;
     bool has_offset = count == 2 && steps[1].atom == DW_OP_plus_uconst;
     if ((count != 1 && !has_offset) || steps->atom != DW_OP_addr ||
-        !look_up(frame->values, debug_info_name(frame->info, steps->number), &object->bits))
+        !snapshot_look_up(frame->values, debug_info_name(frame->info, steps->number),
+                          &object->bits))
         return false;
     object->bits += has_offset ? steps[1].number : 0;
     return object->is_in_memory = true;
@@ -274,13 +117,17 @@ static bool locate(const struct activation *activation, Dwarf_Die *die, struct o
         if (!start) // it has one place throughout
             return evaluate(frame, place, object);
         variable->is_set_once = false;
-        look_up(frame->labels, debug_info_name(frame->info, start), &place.time);
+        snapshot_look_up(frame->labels, debug_info_name(frame->info, start), &place.time);
         if (place.time > by_label.time && place.time <= activation->time)
             by_label = place;
         if (look_up_register(frame->writes, place, &place.time) && place.time > by_write.time &&
             place.time <= activation->time)
             by_write = place;
     }
+    // A register that it only shared with another variable may have been written again since.
+    uint64_t written;
+    if (look_up_register(frame->writes, by_label, &written) && written > by_label.time)
+        return false;
     struct object witness = *object;
     return by_write.time && evaluate(frame, by_write, object) &&
            (!by_label.time || (evaluate(frame, by_label, &witness) && !witness.is_in_memory &&
@@ -342,7 +189,7 @@ bool activation_read(const struct activation *activation, const char *path, unsi
     const struct snapshot *snapshot = activation->snapshot;
     *variable = (struct variable){0};
     uint64_t special;
-    if (look_up(snapshot->specials, path, &special))
+    if (snapshot_look_up(snapshot->specials, path, &special))
         return g_snprintf(variable->text, sizeof variable->text, "%" PRIu64, special);
 
     g_auto(GStrv) parts = g_regex_split_simple("\\.|->", path, G_REGEX_RAW, 0);

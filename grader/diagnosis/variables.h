@@ -1,34 +1,7 @@
-// A thread's variables, read from a snapshot (see protocol/snapshot.h) with the debugging
-// information of its build.
+// A thread's variables, read from a snapshot with the debugging information of its build.
 #pragma once
 
-#include "grader/diagnosis/debug_info.h"
-
-struct snapshot;
-
-// A function that the thread is in, whether called or inlined.
-struct activation {
-    const struct snapshot *snapshot;
-    const struct frame *frame;
-    const char *path; // may be NULL
-    unsigned line;
-    uint64_t time;  // at which the statement in that line began
-    GArray *scopes; // Dwarf_Die, outermost first
-};
-
-struct snapshot {
-    unsigned probe;
-    uint64_t buffer_start, buffer_bytes;
-    GArray *activations; // innermost first
-    GHashTable *specials;
-    GArray *memory;
-    GPtrArray *frames;
-    char **lines;
-};
-
-// `modules` has a struct debug_info, or NULL, for each RECORD_PTX.
-struct snapshot *snapshot_read(const char *text, const GPtrArray *modules);
-void snapshot_free(struct snapshot *snapshot);
+#include "grader/diagnosis/snapshot.h"
 
 struct variable {
     char text[32];   // of a number; otherwise empty
