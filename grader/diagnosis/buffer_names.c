@@ -106,10 +106,8 @@ static struct calls count_calls(struct executable *executable, const struct call
     return calls;
 }
 
-char *buffer_name(struct executable *executable, const struct call_line *allocation)
+static char *name_at(struct executable *executable, const struct call_line *allocation)
 {
-    if (!allocation)
-        return g_strdup("buffer");
     g_autofree char *statements = span_text(statements_of_line(allocation->file, allocation->line));
     g_strdelimit(statements, "\n", ' ');
     unsigned total = 0;
@@ -129,5 +127,20 @@ char *buffer_name(struct executable *executable, const struct call_line *allocat
         if (calls.position && calls.count == names->len)
             name = g_strdup(names->pdata[calls.position - 1]);
     }
+    return name;
+}
+
+static bool returns_at_once(const struct call_line *call)
+{
+    return g_regex_match_simple("\\breturn\\b[^;]*(alloc|\\bnew\\b)",
+                                call->file->lines[call->line - 1], G_REGEX_RAW, 0);
+}
+
+char *buffer_name(struct executable *executable, const GArray *stack)
+{
+    if (!stack || !stack->len)
+        return g_strdup("buffer");
+    const struct call_line *allocation = &g_array_index(stack, struct call_line, 0);
+    char *name = name_at(executable, allocation + (stack->len > 1 && returns_at_once(allocation)));
     return name ? name : g_strdup_printf("buffer_of_line_%u", allocation->line);
 }

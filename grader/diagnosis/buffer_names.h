@@ -3,5 +3,5 @@
 
 #include "grader/diagnosis/stacks.h"
 
-// `allocation` may be NULL. The caller frees the result.
-char *buffer_name(struct executable *executable, const struct call_line *allocation);
+// `stack` is that of the allocation, or NULL. The caller frees the result.
+char *buffer_name(struct executable *executable, const GArray *stack);

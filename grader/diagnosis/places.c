@@ -57,8 +57,7 @@ static gboolean append_mark(const GMatchInfo *match, GString *result, void *data
     if (g_str_equal(sort, "line"))
         words = line_name(marks, location);
     else if (g_str_equal(sort, "buffer"))
-        words = buffer_name(marks->executable,
-                            index < MAX_PLACES ? innermost(marks->stacks[index]) : NULL);
+        words = buffer_name(marks->executable, index < MAX_PLACES ? marks->stacks[index] : NULL);
     else if (marks->argument_names && index < MAX_ARGUMENTS)
         words = g_strdup(marks->argument_names[index]);
     g_string_append(result, words ? words : "argument");

@@ -83,7 +83,19 @@ bool is_pointer_variable(const struct simulator *simulator, const struct host_bl
     return address_space_find(&simulator->memory, target) || is_host_address(target);
 }
 
-static bool is_vector(const struct host_block *block)
+// A std::vector is three pointers, and the first is to its elements.
+static bool is_vector_variable(const struct host_block *block)
+{
+    uintptr_t pointers[3];
+    struct host_block elements;
+    if (storage_is_heap(block->storage) || block->bytes != sizeof pointers)
+        return false;
+    memcpy(pointers, (const void *)block->start, sizeof pointers);
+    return host_sanitizer()->find_block(pointers[0], &elements) && elements.start == pointers[0] &&
+           elements.start + elements.capacity == pointers[2];
+}
+
+static bool has_spare_capacity(const struct host_block *block)
 {
     return block->bytes < block->capacity;
 }
@@ -93,11 +105,13 @@ static const char *bounds_hint(const struct simulator *simulator, const struct h
 {
     if (use->address < block->start)
         return "look for an index that goes below 0.";
-    if (is_vector(block))
+    if (has_spare_capacity(block))
         return "a vector has size() elements. reserve() only sets memory aside for more: "
                "resize() adds them.";
     if (use->call && use->address == block->start && is_pointer_variable(simulator, block))
         return "this variable is a pointer. Pass the pointer itself, without &.";
+    if (use->call && is_vector_variable(block))
+        return "this is the address of the vector, whose elements lie elsewhere: pass its data().";
     if (block->storage == STORAGE_NEW && block->bytes <= sizeof(double))
         return "compare this with the number of elements. `new T(n)` makes one, and `new T[n]` "
                "makes n.";
@@ -238,8 +252,8 @@ static size_t usable_bytes(const void *pointer, size_t bytes, bool writes)
         return bytes;
     if (!host_sanitizer()->find_block(address, &block) || address - block.start >= block.capacity)
         return poisoned - address;
-    if (writes &&
-        (block.lifetime == HOST_FREED || is_pointer_variable(simulator_instance(), &block)))
+    if (writes && (block.lifetime == HOST_FREED ||
+                   is_pointer_variable(simulator_instance(), &block) || is_vector_variable(&block)))
         return 0;
     return smaller(bytes, block.start + block.capacity - address);
 }

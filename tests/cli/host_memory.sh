@@ -75,7 +75,7 @@ test_graded() {
     expect 1 grade statistics "$submission" --case tiny --json
     json '[.findings[] | select(.kind != "mismatch") | .kind] == ["out_of_bounds", "out_of_bounds", "wrong_free"]'
     first_finding out_of_bounds "$(line_of '// one too many' "$submission")"
-    json '.findings[1].message | test("its destination, `mean`, which has 4 bytes")'
+    json '.findings[1].message | test("its destination, .mean., which has 4 bytes")'
 }
 
 test_addresses_are_limited() {

@@ -41,6 +41,7 @@ static void copies()
     cudaMemcpyFromSymbol(exact.data(), d_table, BYTES + 4 * is("to_vector")); // <- to_vector out_of_bounds its destination, `exact`
     cudaMemcpy(d_values, grown.data(), BYTES + 4 * is("from_capacity"), UP); // <- from_capacity out_of_bounds its source, `grown`, which has 400 bytes
     cudaMemcpy(is("to_pointer") ? (int *)&heap : heap, d_values, BYTES, DOWN); // <- to_pointer out_of_bounds without &
+    cudaMemcpy(is("to_object") ? (void *)&exact : exact.data(), d_values, BYTES, DOWN); // <- to_object out_of_bounds pass its data()
     cudaMemcpy2D(heap, 40 + 4 * is("pitch"), d_values, 40, 40, 10, DOWN); // <- pitch out_of_bounds runs 36 bytes past the end
 
     cudaArray_t texels;
@@ -65,6 +66,8 @@ static void copies()
     free(heap);
 }
 
+static int *make(int count) { return (int *)malloc(count * sizeof(int)); }
+
 static void loops()
 {
     int *heap = (int *)calloc(1, is("elements") ? N : BYTES), local[N] = {}, *pinned, *managed;
@@ -83,7 +86,8 @@ static void loops()
     sink = shrunk[N / 2 - !is("shrunk")]; // <- shrunk out_of_bounds `shrunk`, which has 200 bytes
     std::thread([&] { local[N - !is("thread")] = 1; }).join(); // <- thread out_of_bounds `local`
     // Nothing but a margin lies between these two, and the second keeps its notes there.
-    int *first = (int *)malloc(448), *second = (int *)malloc(448);
+    int *first = make(112);
+    int *second = make(112);
     first[112 - !is("neighbour")] = 2; // <- neighbour out_of_bounds `first`, which has 448 bytes
     free(second);
     free(first);
