@@ -237,9 +237,8 @@ struct finding *characters_explain(const struct finding *error, const struct sou
         return NULL;
     const struct location *location = finding_location(error, 0);
     const struct source_file *file = location->file;
-    const char *trap = find_in_line(file, location->line);
-    if (!trap)
-        trap = find_in_macro(file, file->lines[location->line - 1]);
+    const char *in_macro = find_in_macro(file, file->lines[location->line - 1]);
+    const char *in_line = find_in_line(file, location->line), *trap = in_line ? in_line : in_macro;
     g_autofree char *name = unknown_name(error->message);
     if (!trap && name)
         trap = find_twin(file, name);
