@@ -53,7 +53,7 @@ static GArray *split(const char *code)
 // A bracket that is never closed ends with the file.
 static void pair_brackets(const struct tokens *tokens)
 {
-    g_autofree unsigned *open = g_new(unsigned, tokens->count);
+    unsigned *open = g_new(unsigned, tokens->count);
     for (unsigned i = 0, depth = 0; i < tokens->count; i++) {
         if (token_is(&tokens->at[i], "( [ {")) {
             tokens->at[i].partner = tokens->count - 2;
@@ -62,6 +62,7 @@ static void pair_brackets(const struct tokens *tokens)
             tokens->at[open[--depth]].partner = i;
         }
     }
+    g_free(open);
 }
 
 // The first of `words` from `index` on that is not in brackets, or the bracket that closes its own.
