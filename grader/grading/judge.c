@@ -70,7 +70,8 @@ static void locate_mismatch(const struct trial *trial, struct finding *finding,
             &g_array_index(records->kernels, struct kernel_record, 0).first_launch;
         add_place(trial, finding, launch, launch->note);
     }
-    if (finding->locations->len > entry_points)
+    // A named mistake is one of the method as a whole, and may lie in any of its kernels.
+    if (finding->locations->len > entry_points && (!mismatch->pattern || mismatch->is_symptom))
         g_array_remove_range(finding->locations, 0, entry_points);
     slips_explain(finding, trial->submission->executable.source, records->kernels);
 }
