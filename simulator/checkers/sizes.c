@@ -66,8 +66,9 @@ static void name_count(struct finding_record *finding, const struct sizes *sizes
 {
     const char *of_what = sizes->pitch ? "of each row's" : "of its";
     if (finding->place_count < MAX_PLACES)
-        finding_add_place(finding, sizes->place, "this fills only %" PRIu64 " %s %" PRIu64 " bytes",
-                          sizes->filled, of_what, whole);
+        finding_add_place(finding, sizes->place,
+                          "this covers only %" PRIu64 " %s %" PRIu64 " bytes", sizes->filled,
+                          of_what, whole);
     SET_TEXT(finding->hint,
              "%s takes a %s in bytes. If %" PRIu64
              " is a count of elements, multiply it by sizeof(type).",
@@ -188,8 +189,52 @@ static void on_collection(void *reporter, const void *event)
     send_finding(&finding);
 }
 
+struct fetch_checker {
+    struct reporter *reporter;
+    const struct function *kernel; // the latest, whose arguments are still in place
+};
+
+static void on_launch_begin(void *checker, const void *event)
+{
+    ((struct fetch_checker *)checker)->kernel = ((const struct launch *)event)->kernel;
+}
+
+// Nothing on the device goes wrong after a copy that fetches too little, so it is told by itself.
+// Pipelines fetch a buffer in parts, but with asynchronous copies.
+static void on_fetch(void *state, const void *event)
+{
+    const uint64_t fewest_bytes = 16; // a single result is often all that is wanted
+    const struct fetch_checker *checker = state;
+    const struct transfer *transfer = event;
+    const struct region *from = transfer->from;
+    const struct program *program = checker->reporter->program;
+    if (!from || !checker->kernel || transfer->from_offset || transfer->bytes <= fewest_bytes ||
+        (transfer->to && !region_is_host_visible(transfer->to)) ||
+        strcmp(transfer->call, "cudaMemcpy") != 0 ||
+        !is_count_of(transfer->bytes, from->size, from->label->element_bytes) ||
+        !has_argument(program, checker->kernel, transfer->bytes) ||
+        has_argument(program, checker->kernel, transfer->bytes * transfer->bytes / from->size) ||
+        !is_defined(from, 0, from->size) ||
+        !is_new_cause(checker->reporter, FINDING_UNINITIALIZED_READ, (uintptr_t)transfer->place, 0))
+        return;
+    struct finding_record finding = new_finding(FINDING_UNINITIALIZED_READ);
+    finding.severity = SEVERITY_ERROR_IF_WRONG;
+    name_count(&finding,
+               &(struct sizes){
+                   .call = transfer->call, .place = transfer->place, .filled = transfer->bytes},
+               from->size);
+    SET_TEXT(finding.message,
+             "cudaMemcpy fetches only the start of %s: its size is the count that %s was given",
+             buffer_words(&finding, from->label).text, checker->kernel->name);
+    send_finding(&finding);
+}
+
 void size_checker_start(struct reporter *reporter)
 {
+    struct fetch_checker *fetches = allocate(1, sizeof *fetches);
+    fetches->reporter = reporter;
+    events_listen(reporter->events, EVENT_LAUNCH_BEGIN, on_launch_begin, fetches);
+    events_listen(reporter->events, EVENT_TRANSFER, on_fetch, fetches);
     events_listen(reporter->events, EVENT_PITCHED_ROWS, on_pitched_rows, reporter);
     events_listen(reporter->events, EVENT_TRANSFER, on_transfer, reporter);
     events_listen(reporter->events, EVENT_COLLECTION, on_collection, reporter);

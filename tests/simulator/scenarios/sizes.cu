@@ -219,3 +219,23 @@ HARMLESS_PROGRAM(pitch_is_ignored_from_first_to_last)
     fill_rows<<<HEIGHT, WIDTH>>>(image.rows, WIDTH);
     cudaMemcpy(image.host, image.rows, sizeof image.host, cudaMemcpyDefault);
 }
+
+static void fetchResults(int count, size_t bytes)
+{
+    int host[2 * COUNT], *values = counting(count);
+    count_set<<<1, count>>>(values, zeros(1), count);
+    cudaMemcpy(host, values, bytes, cudaMemcpyDeviceToHost);
+}
+
+PROGRAM(results_are_fetched_by_their_count, FINDING_UNINITIALIZED_READ, SEVERITY_ERROR_IF_WRONG,
+        "If 64 is a count of elements")
+{
+    fetchResults(COUNT, COUNT);
+}
+
+HARMLESS_PROGRAM(some_results_are_fetched)
+{
+    fetchResults(COUNT, BYTES);
+    fetchResults(COUNT, 10 * sizeof(int));
+    fetchResults(4, sizeof(int));
+}
