@@ -61,7 +61,9 @@ static bool find_holder(uintptr_t address, struct host_block *block)
 void refuse_foreign_free(struct simulator *simulator, const char *call, const void *pointer)
 {
     struct host_block block;
-    bool is_known = find_holder((uintptr_t)pointer, &block);
+    // AddressSanitizer is slow to find that an address is nobody's.
+    bool is_host = is_host_address((uintptr_t)pointer);
+    bool is_known = is_host && find_holder((uintptr_t)pointer, &block);
     struct finding_record finding = finding_at_caller(simulator, FINDING_WRONG_FREE);
     if (is_known && is_pointer_variable(simulator, &block)) {
         finding.kind = FINDING_API_ERROR;
@@ -70,7 +72,7 @@ void refuse_foreign_free(struct simulator *simulator, const char *call, const vo
         SET_TEXT(finding.hint, "pass the pointer itself, without &.");
     } else if (is_known) {
         describe_block(&finding, call, &block);
-    } else if (is_host_address((uintptr_t)pointer)) {
+    } else if (is_host) {
         SET_TEXT(finding.message, "%s is given host memory that CUDA did not allocate", call);
         SET_TEXT(finding.hint, "memory from malloc goes to free, and from new to delete. Pass the "
                                "pointer itself, not its address.");

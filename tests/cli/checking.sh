@@ -67,7 +67,7 @@ test_jobs_and_fast_change_no_result() {
     json '.program.stdout | tonumber | . > 13 and . < 14'
 
     expect 0 check "$programs/racy.cu" --fast
-    reports "races and undefined values are not looked for"
+    reports "races, undefined values and mistakes with host memory are not looked for"
     expect 1 check "$programs/errands.cu" --fast --json -- overruns
     json '.findings[0].kind == "out_of_bounds"'
 }
