@@ -46,8 +46,6 @@ class Mutant:
 
     @property
     def outcome(self) -> str:
-        if self.grade.get("is_refused"):
-            return "stillborn"
         if self.grade["verdict"] != "fail":
             return "survived"
         if self.first["kind"] == "compile_error":
@@ -85,8 +83,6 @@ def grade(mutant: Mutant, path: Path, build: Path) -> None:
     mutant.grade = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     if mutant.grade["verdict"] != "fail":
         code = compiled(mutant.text, build)
-        # The simulator reads PTX, in which a shared array may be too large for any card.
-        mutant.grade["is_refused"] = code is None and mutant.grade["verdict"] == "error"
         original = compiled(solution_of(mutant.set_name).read_text(), build)
         mutant.grade["same_code"] = code is not None and code == original
     path.with_suffix(".part").write_text(json.dumps(mutant.grade))

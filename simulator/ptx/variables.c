@@ -121,7 +121,11 @@ struct ptx_variable parse_declarator(struct parser *parser, struct ptx_variable 
         take(parser, ">");
     }
     while (take_if(parser, "[")) {
-        variable.bytes *= token_is(parser, "]") ? 0 : take_count(parser);
+        uint64_t length = token_is(parser, "]") ? 0 : take_number(parser).value;
+        variable.bytes *= length > MAX_VARIABLE_BYTES ? MAX_VARIABLE_BYTES + 1 : length;
+        // That is the program's mistake and not our lack, and its launch is refused.
+        if (variable.space == SPACE_SHARED && variable.bytes > MAX_VARIABLE_BYTES)
+            variable.bytes = MAX_VARIABLE_BYTES;
         if (variable.bytes > MAX_VARIABLE_BYTES)
             parser_fail(parser, "a variable of at most 2 GiB");
         take(parser, "]");

@@ -92,7 +92,8 @@ test_missing_output_points_at_the_launch() {
     json '.findings[0].locations[0].note | contains("1 x 4 blocks of 32 x 8 threads")'
 }
 
-# A host variable that is often 0 by luck, and a spare block that only one size in 8192 launches.
+# A host variable that is often 0 by luck, a spare block that only one size in 8192 launches, and a
+# shared array whose size overflows in ptxas.
 test_quiet_slips_fail() {
     sed 's/unsigned bit = 0;/unsigned bit;/' "$root/reference/radix_sort/solution.cu" >unset.cu
     if (($(g++ -dumpversion | cut -d. -f1) >= 12)); then
@@ -101,6 +102,8 @@ test_quiet_slips_fail() {
     fi
     sed 's/BLOCK_PIXELS - 1/BLOCK_PIXELS + 1/' "$root/reference/pixel_count/solution.cu" >spare.cu
     expect 1 grade pixel_count spare.cu --case one_short
+    sed 's/sums\[BLOCK\]/sums[1U << 31]/' "$root/reference/scan/solution.cu" >huge.cu
+    expect 1 grade scan huge.cu --case tiny
 }
 
 test_trace() {
