@@ -301,7 +301,7 @@ enum event {
     EVENT_INTERRUPT,       // struct positions
     EVENT_DEADLOCK,        // struct deadlock
     EVENT_HOST_FAULT,      // struct host_fault, from a signal handler
-    EVENT_WATCHED_USE,     // struct host_use, of bytes that a checker has had AddressSanitizer watch
+    EVENT_WATCHED_USE,     // struct host_use, of bytes that AddressSanitizer watches for a checker
     EVENT_SYSTEM_CALL,     // struct host_use, by a call such as read() or fwrite()
     EVENT_LATE_OUTPUT,     // struct place: of the last launch that printed, as the program ends
     EVENT_FINISH,          // bool: whether the submission ran to its end

@@ -11,7 +11,7 @@ struct toolkit {
     unsigned major; // 13
     bool host_is_gcc;
     bool host_can_fill_locals; // with -ftrivial-auto-var-init, which came with GCC 12
-    char *identity; // a digest of all about it that decides what it compiles a file to
+    char *identity;            // a digest of all about it that decides what it compiles a file to
 };
 
 // cs344-nvcc may be on the PATH as nvcc, or behind a script of that name. Asked about this file, it

@@ -11,7 +11,7 @@ failed=0
 while read -r part; do
     grep -q "\"/foreign/$part\"" "$work/all.ptx"
     sed "s|\"/foreign/$part\"|\"own.cu\"|" "$work/all.ptx" > "$work/part.ptx"
-    found=$("$survey" "$work/part.ptx" /)
+    found=$("$survey" "$work/part.ptx" / | paste -sd+)
     if [[ ${found:-nothing} != "${part%%/*}" ]]; then
         echo "$part: found ${found:-nothing}"
         failed=1

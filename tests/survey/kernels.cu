@@ -19,7 +19,7 @@ __global__ void oneBranch(int *values, int count)
     values[threadIdx.x] = __shfl_down_sync(~0U, value, 1);
 }
 
-#line 1 "/foreign/unset_variable/array"
+#line 1 "/foreign/unset_variable+local_array/array"
 __global__ void array(float *values, int count)
 {
     float weights[4] = {1, 2, 3, 4}, sums[4];
@@ -58,7 +58,7 @@ __global__ void bothBranches(float4 *values, int count)
         values[i] = value;
 }
 
-#line 1 "/foreign/nothing/filled_arrays"
+#line 1 "/foreign/local_array/filled_arrays"
 __global__ void filledArrays(float *values, int count)
 {
     __shared__ float tile[32];

@@ -193,7 +193,8 @@ DOUBTFUL_PROGRAM(heap_that_runs_out, API_ERROR, "cudaLimitMallocHeapSize")
     int *taken = zeros(1);
     for (int i = 0; i < 20; i++)
         take_megabytes<<<1, 1>>>(taken, false);
-    REQUIRE(fetch(taken) == 8);
+    // Each takes a little more than its megabyte.
+    REQUIRE(fetch(taken) == 7);
 }
 
 HARMLESS_PROGRAM(heap_that_is_given_back)
