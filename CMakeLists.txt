@@ -32,6 +32,7 @@ include(cmake/Toolkit.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Processor.cmake)
 include(cmake/ProblemSets.cmake)
+include(cmake/ScriptTests.cmake)
 include(cmake/WrapFlags.cmake)
 
 function(add_subdirectories pattern)

@@ -10,12 +10,14 @@ endforeach()
 install(TARGETS cs344 cs344-nvcc RUNTIME DESTINATION bin)
 set_target_properties(cs344 cs344-nvcc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(DIRECTORY "${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/" DESTINATION lib/cs344 USE_SOURCE_PERMISSIONS)
-foreach(folder IN LISTS data_folders)
+# The sources go along: a set's C includes headers from among them, and a handout is made of them.
+foreach(folder IN LISTS data_folders ITEMS cmake grader simulator)
   # A handout has no solutions and no gallery.
-  install(DIRECTORY "${folder}/" DESTINATION "share/cs344/${folder}" OPTIONAL
-          PATTERN CMakeLists.txt EXCLUDE PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY "${folder}/" DESTINATION "share/cs344/${folder}" OPTIONAL USE_SOURCE_PERMISSIONS
+          PATTERN __pycache__ EXCLUDE)
 endforeach()
-install(FILES README.md DESTINATION share/cs344 OPTIONAL)
+install(FILES README.md CMakeLists.txt environment.yml .clang-format DESTINATION share/cs344 OPTIONAL)
+install(PROGRAMS cs344 cs344-nvcc DESTINATION share/cs344)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "CS344 Lab")

@@ -3,6 +3,7 @@
 #   CS344_NVCC          the compiler
 #   CS344_CUDA_VERSION  such as 13.0
 #   CS344_CUDA_INCLUDE  the folder of cuda_runtime_api.h, and cs344_cuda_headers, a target for it
+#   CS344_CUDADEVRT     the device runtime, which some tests link
 
 find_program(CS344_NVCC nvcc PATHS "${PROJECT_SOURCE_DIR}/.toolkit/bin" /usr/local/cuda/bin REQUIRED)
 
@@ -25,3 +26,5 @@ message(STATUS "CUDA ${CS344_CUDA_VERSION}: ${CS344_NVCC}")
 
 add_library(cs344_cuda_headers INTERFACE)
 target_include_directories(cs344_cuda_headers SYSTEM INTERFACE "${CS344_CUDA_INCLUDE}")
+
+find_library(CS344_CUDADEVRT cudadevrt HINTS "${nvcc_folder}/../lib64" "${nvcc_folder}/../lib")

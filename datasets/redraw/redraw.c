@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "grader/sets/call.h"
+#include "grader/sets/code.h"
 #include "grader/sets/pipeline.h"
 #include "grader/sets/registry.h"
+#include "grader/sets/steps.h"
 #include "utils/picture_file.h"
 
 static const struct lesson {
@@ -58,16 +60,17 @@ static void append(struct picture *strip, struct picture panel)
 }
 
 static struct picture reference_result(const struct problem_set *set,
+                                       const struct pipeline *pipeline,
                                        const struct pipeline_request *request)
 {
     struct pipeline_plan plan = {0};
-    set->pipeline->plan(request, &plan);
+    pipeline->plan(request, &plan);
     struct call call = {.test_case = &plan.test_case};
-    set->pipeline->make(&call, request);
-    set->reference(&call);
+    set_make_picture_call(set, pipeline, &call, request, NULL);
+    set_run_reference(set, NULL, &call, NULL, NULL);
     for (unsigned i = 0; i < call.argument_count; i++)
         call.arguments[i].got = call.arguments[i].expected;
-    struct picture result = set->pipeline->finish(&call, request);
+    struct picture result = pipeline->finish(&call, request);
     call_clear(&call);
     return result;
 }
@@ -85,12 +88,14 @@ static void save(const struct picture *picture, const char *folder, const char *
 static void draw_lesson(const struct lesson *lesson, const char *folder)
 {
     const struct problem_set *set = set_find(lesson->set, NULL);
+    const struct pipeline *pipeline;
+    set_code_pipeline(set, NULL, &pipeline, NULL);
     struct random random = call_random(set, "course", 0, 1);
     struct pipeline_request request = {0};
     struct picture strip = {0};
-    for (unsigned i = 0; i < MAX_PIPELINE_INPUTS && set->pipeline->inputs[i].name; i++) {
+    for (unsigned i = 0; i < MAX_PIPELINE_INPUTS && pipeline->inputs[i].name; i++) {
         struct picture *input = &request.inputs[i];
-        *input = set->pipeline->inputs[i].draw_sample(&random);
+        *input = pipeline->inputs[i].draw_sample(&random);
         if (lesson->inputs[i])
             save(input, folder, lesson->inputs[i]);
         if (input->radiance) {
@@ -100,7 +105,7 @@ static void draw_lesson(const struct lesson *lesson, const char *folder)
             append(&strip, picture_from_pixels(input->pixels, input->rows, input->columns));
         }
     }
-    append(&strip, reference_result(set, &request));
+    append(&strip, reference_result(set, pipeline, &request));
 
     g_autofree char *name = g_strdup_printf("lesson_%s.jpg", set->name);
     save(&strip, folder, name);

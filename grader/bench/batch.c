@@ -7,12 +7,12 @@
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "grader/bench/machine.h"
 #include "grader/sets/call.h"
 #include "grader/sets/exchange.h"
+#include "grader/sets/steps.h"
 #include "grader/support/error.h"
 
 enum { JOB, RESULTS };
@@ -27,36 +27,38 @@ static const uint64_t submission_memory_bytes = 4ULL << 30;
 struct making {
     struct batch *batch;
     const struct batch_request *request;
+    GError *errors[MAX_BENCH_CALLS];
 };
 
-static void make_call(const struct making *making, unsigned index)
+// Passes on the first of those that the threads had, and clears them all.
+static bool have_succeeded(GError **errors, GError **error)
 {
-    const struct batch_request *request = making->request;
-    call_make(&making->batch->calls[index], request->set, request->test_case, 0,
-              request->seed + index);
+    GError *first = NULL;
+    for (unsigned i = 0; i < MAX_BENCH_CALLS; i++) {
+        first = first ? first : g_steal_pointer(&errors[i]);
+        g_clear_error(&errors[i]);
+    }
+    if (first)
+        g_propagate_error(error, first);
+    return !first;
 }
 
-static double thread_microseconds(void)
+static bool make_call(struct making *making, unsigned index)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    const struct batch_request *request = making->request;
+    struct call *call = &making->batch->calls[index];
+    call->test_case = request->test_case;
+    return set_make_call(request->set, request->supervision, call, request->seed + index,
+                         &making->errors[index]);
 }
 
 static void make_call_and_answer(unsigned index, void *context)
 {
-    const struct making *making = context;
-    struct call *call = &making->batch->calls[index];
-    if (index > 0)
-        make_call(making, index);
-    // The system hands out pages when they are first written, which is no part of the reference.
-    for (unsigned i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i].expected)
-            memset(call->arguments[i].expected, 0, argument_bytes(&call->arguments[i]));
-    }
-    double start = thread_microseconds();
-    making->batch->set->reference(call);
-    making->batch->reference_microseconds[index] = thread_microseconds() - start;
+    struct making *making = context;
+    struct batch *batch = making->batch;
+    if (index == 0 || make_call(making, index))
+        set_run_reference(batch->set, batch->supervision, &batch->calls[index],
+                          &batch->reference_microseconds[index], &making->errors[index]);
 }
 
 // From the size of the first call, decides how many there will be.
@@ -147,16 +149,19 @@ struct batch *batch_make(const struct batch_request *request, GError **error)
     struct batch *batch = g_new0(struct batch, 1);
     batch->set = request->set;
     batch->files[JOB] = batch->files[RESULTS] = -1;
-    struct making making = {batch, request};
-    make_call(&making, 0);
-    plan(batch, request);
-    if (batch->call_count == 0)
+    batch->supervision = request->supervision;
+    struct making making = {batch, .request = request};
+    if (make_call(&making, 0)) {
+        plan(batch, request);
+        if (batch->call_count == 0)
+            return batch;
+        on_all_cores(batch->call_count, make_call_and_answer, &making);
+    }
+    if (have_succeeded(making.errors, error) &&
+        (write_files(batch, request) ||
+         fail(error, EXIT_CANNOT_GRADE, "cannot hand the inputs to the worker: %s",
+              g_strerror(errno))))
         return batch;
-
-    on_all_cores(batch->call_count, make_call_and_answer, &making);
-    if (write_files(batch, request))
-        return batch;
-    fail(error, EXIT_CANNOT_GRADE, "cannot hand the inputs to the worker: %s", g_strerror(errno));
     batch_free(batch);
     return NULL;
 }
@@ -252,6 +257,7 @@ bool batch_run(struct batch *batch, const struct supervision *supervision, const
 struct checking {
     const struct batch *batch;
     bool is_right[MAX_BENCH_CALLS];
+    GError *errors[MAX_BENCH_CALLS];
 };
 
 static void check_call(unsigned index, void *context)
@@ -266,16 +272,17 @@ static void check_call(unsigned index, void *context)
         if (role_is_output(place->role))
             call.arguments[i].got = batch->mappings[RESULTS] + place->result_offset;
     }
-    struct mismatch mismatch = {0};
-    checking->is_right[index] = batch->set->compare(&call, &mismatch);
+    struct mismatch mismatch;
+    checking->is_right[index] =
+        set_compare(batch->set, batch->supervision, &call, &mismatch, &checking->errors[index]) &&
+        !mismatch.output;
 }
 
-unsigned batch_first_wrong(const struct batch *batch, unsigned count)
+bool batch_first_wrong(const struct batch *batch, unsigned count, unsigned *first, GError **error)
 {
     struct checking checking = {.batch = batch};
     on_all_cores(count, check_call, &checking);
-    unsigned first = 0;
-    while (first < count && checking.is_right[first])
-        first++;
-    return first;
+    for (*first = 0; *first < count && checking.is_right[*first];)
+        ++*first;
+    return have_succeeded(checking.errors, error);
 }

@@ -16,10 +16,12 @@ struct batch_request {
     struct job job;        // its settings
     GBytes *probes;
     bool measure_card;
+    const struct supervision *supervision; // for the set's own C
 };
 
 struct batch {
     const struct problem_set *set;
+    const struct supervision *supervision;
     unsigned runs_wanted; // in all batches together
     unsigned call_count;  // the first one warms up; 0 if not even two fit in memory
     struct call calls[MAX_BENCH_CALLS];
@@ -40,5 +42,5 @@ bool batch_run(struct batch *batch, const struct supervision *supervision, const
                const char *folder, struct bench_results *results, enum broken_limit *broken_limit,
                GError **error);
 
-// The first of the first `count` calls whose outputs are wrong, or `count`.
-unsigned batch_first_wrong(const struct batch *batch, unsigned count);
+// Finds the first of the first `count` calls whose outputs are wrong, or `count`.
+bool batch_first_wrong(const struct batch *batch, unsigned count, unsigned *first, GError **error);

@@ -109,6 +109,7 @@ static bool run_batch(struct bench *bench, struct trial *trial, GError **error)
         .memory_bytes = available_memory() / 3 * 2,
         .job = {.device = bench->device->index},
         .probes = bench->probes,
+        .supervision = bench->supervision,
         .measure_card = bench->card.read_bytes_per_microsecond == 0,
     };
     struct batch *batch = batch_make(&request, error);
@@ -307,7 +308,7 @@ bool bench_against_solution(struct bench *bench, const struct problem_set *set,
 
     const struct contender *theirs = contenders->pdata[0], *ours = contenders->pdata[1];
     if (ours->status != ROW_TIMED)
-        return fail(error, EXIT_CANNOT_GRADE, "cannot time solution.cu: %s", ours->note);
+        return fail(error, EXIT_CANNOT_GRADE, "cannot time solution.cu. 'cs344 bench' says why.");
     if (theirs->status == ROW_SKIPPED)
         return fail(error, EXIT_CANNOT_GRADE, "cannot time the submission: %s", theirs->note);
     comparison->solution = timing_of(ours);

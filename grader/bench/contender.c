@@ -2,9 +2,12 @@
 #include "grader/bench/contender.h"
 
 #include "grader/bench/machine.h"
+#include "grader/sets/files.h"
+#include "grader/sets/steps.h"
 #include "grader/support/error.h"
-#include "grader/support/paths.h"
 #include "grader/support/text.h"
+
+enum { SCRIPT_SIZES = 4 }; // how many of a case's numbers a script is given
 
 static struct contender *add(GPtrArray *contenders, const struct problem_set *set,
                              enum row_role role, const char *label)
@@ -19,7 +22,7 @@ static struct contender *add(GPtrArray *contenders, const struct problem_set *se
 static bool add_reference(GPtrArray *contenders, const struct problem_set *set, enum row_role role,
                           struct baseline baseline, GError **error)
 {
-    g_autofree char *path = path_of_resource("reference/%s/%s", set->name, baseline.file);
+    g_autofree char *path = set_solution_file(set, baseline.file);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     struct contender *contender =
@@ -28,7 +31,7 @@ static bool add_reference(GPtrArray *contenders, const struct problem_set *set, 
     if (g_str_has_suffix(path, ".py"))
         contender->script = g_steal_pointer(&path);
     else
-        contender->source = source_read(path, NULL, error);
+        contender->source = set_read_source(set, path, NULL, error);
     return contender->script || contender->source;
 }
 
@@ -83,9 +86,10 @@ static void build_one(unsigned index, void *context)
     if (!contender->source)
         return;
     struct build_request request = {.toolkit = building->bench->toolkit,
-                                    .adapter = contender->set->name,
+                                    .adapter = set_adapter(contender->set, contender->source),
                                     .source = contender->source,
                                     .device = building->bench->device};
+    G_GNUC_UNUSED g_autofree char *code = request.adapter.code;
     if (!build_worker(&contender->build, &request, building->bench->supervision,
                       &contender->error) ||
         contender->build.state == BUILD_READY)
@@ -165,7 +169,9 @@ bool contender_run(struct contender *contender, struct bench *bench, struct batc
     if (results.card.read_bytes_per_microsecond > 0)
         bench->card = results.card;
 
-    unsigned done = results.calls_done, first_wrong = batch_first_wrong(batch, done);
+    unsigned done = results.calls_done, first_wrong;
+    if (!batch_first_wrong(batch, done, &first_wrong, error))
+        return false;
     if (first_wrong < done)
         fail_in_call(contender, "its output was wrong", first_wrong);
     else if (done == batch->call_count ||
@@ -208,7 +214,7 @@ bool contender_run_script(struct contender *contender, const struct bench *bench
     g_ptr_array_add(words, g_strdup_printf("%d", bench->device->index));
     g_ptr_array_add(words, g_strdup_printf("%" G_GUINT64_FORMAT, bench->seed));
     g_ptr_array_add(words, g_strdup_printf("%u", runs));
-    for (size_t i = 0; i < G_N_ELEMENTS(test_case->size); i++)
+    for (size_t i = 0; i < SCRIPT_SIZES; i++)
         g_ptr_array_add(words, g_strdup_printf("%zu", test_case->size[i]));
     g_ptr_array_add(words, NULL);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/compile/definition.h"
+#include "grader/sets/files.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -162,8 +163,7 @@ static void mark_included(GArray *candidates)
 
 static GArray *find_candidates(const struct chooser *chooser, const GPtrArray *files)
 {
-    g_autofree char *skeleton_path =
-        path_of_resource("problem_sets/%s/student_func.cu", chooser->set->name);
+    g_autofree char *skeleton_path = set_file(chooser->set, "student_func.cu");
     struct source *skeleton = source_read(skeleton_path, NULL, NULL);
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     g_array_set_clear_func(candidates, candidate_clear);

@@ -8,6 +8,7 @@
 #include "grader/classroom/slurm.h"
 #include "grader/classroom/tables.h"
 #include "grader/compile/device.h"
+#include "grader/sets/code.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -80,6 +81,8 @@ static bool class_open(struct class *class, GError **error)
 
     // The lab comes first, since its janitor is a copy of this process.
     if (!(class->lab = lab_open(error)) ||
+        !set_code_prepare(options->grading.set,
+                          &(struct supervision){.workspace = class->lab->workspace}, error) ||
         !(class->uploads = uploads_read(options->submissions, options->output, error)))
         return false;
     class->students = roster_make(class->uploads);
@@ -113,7 +116,8 @@ static bool check_devices(const struct class *class, bool *has_gpu, GError **err
 static char **open_sandbox(const struct class *class, bool has_gpu, GError **error)
 {
     const struct class_options *options = class->options;
-    const char *secrets[] = {options->submissions, options->output, options->key_file, NULL};
+    const char *secrets[] = {options->submissions, options->output, options->grading.set->solutions,
+                             options->key_file, NULL};
     g_autoptr(GError) problem = NULL;
     char **sandbox = sandbox_open(class->lab, secrets, has_gpu, &problem);
     if (!sandbox)

@@ -42,17 +42,22 @@ static bool write_refusal(const struct autograder *autograder, const char *reaso
     return write_results(autograder, 0, text, json_array(), error);
 }
 
-static void add_test(json_t *tests, const struct result *result, enum part part, double points,
+static void add_test(json_t *tests, const char *name, double points, double weight, bool has_passed,
                      const char *text)
 {
     g_autofree char *number = g_strdup_printf("%zu", json_array_size(tests) + 1);
+    json_array_append_new(
+        tests, json_pack("{ss ss so so ss ss ss ss}", "name", name, "number", number, "score",
+                         json_points(points), "max_score", json_points(weight), "status",
+                         has_passed && points == weight ? "passed" : "failed", "output", text,
+                         "output_format", "text", "visibility", "visible"));
+}
+
+static void add_part(json_t *tests, const struct result *result, enum part part, double points,
+                     const char *text)
+{
     const struct part_result *tally = &result->parts[part];
-    bool has_passed = tally->status == CASE_PASSED && points == tally->weight;
-    json_array_append_new(tests, json_pack("{ss ss so so ss ss ss ss}", "name", part_name(part),
-                                           "number", number, "score", json_points(points),
-                                           "max_score", json_points(tally->weight), "status",
-                                           has_passed ? "passed" : "failed", "output", text,
-                                           "output_format", "text", "visibility", "visible"));
+    add_test(tests, part_name(part), points, tally->weight, tally->status == CASE_PASSED, text);
 }
 
 // As if every case that has not run were wrong.
@@ -78,7 +83,7 @@ static void write_progress(const char *step, const struct result *so_far, void *
     double score = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(scored_parts); i++) {
         double points = points_so_far(so_far, scored_parts[i]);
-        add_test(tests, so_far, scored_parts[i], points, "grading did not finish");
+        add_part(tests, so_far, scored_parts[i], points, "grading did not finish");
         score += points;
     }
     g_autofree char *text = g_strdup_printf(
@@ -105,8 +110,12 @@ static bool write_final(const struct autograder *autograder, const struct result
     json_t *tests = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(scored_parts) && is_graded; i++) {
         g_autofree char *summary = part_summary(result, scored_parts[i]);
-        add_test(tests, result, scored_parts[i], result->parts[scored_parts[i]].points, summary);
+        add_part(tests, result, scored_parts[i], result->parts[scored_parts[i]].points, summary);
     }
+    const struct method_result *method = &result->method;
+    g_autofree char *summary = method_summary(result);
+    if (is_graded && method->weight > 0)
+        add_test(tests, "method", method->points, method->weight, true, summary);
     return write_results(autograder, is_graded ? result->score : 0, report, tests, error);
 }
 

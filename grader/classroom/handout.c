@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "grader/sets/code.h"
+#include "grader/sets/files.h"
 #include "grader/support/paths.h"
 
 static const char *const parts[] = {
@@ -13,8 +15,9 @@ static const char *const parts[] = {
 
 // Hidden files, backups, keys, pages that are not for students, and all CUDA files but ours.
 static const char *const left_out =
-    "/\\.|(~|\\.(bak|orig|key|zip|csv|pyc))$|^docs/(instructors|adding-a-set)\\.md$|"
-    "^(?!problem_sets/[^/]+/student_func\\.cu$|utils/bench_probes\\.cu$).*\\.cu$";
+    "/\\.|(~|\\.(bak|orig|key|zip|csv|pyc))$|^docs/(instructors|adding-a-set|set-reference)\\.md$|"
+    "^(?!problem_sets/[^/]+/student_func\\.cu$|utils/bench_probes\\.cu$|grader/cli/new_set/"
+    ").*\\.cu$";
 
 static void file_clear(void *data)
 {
@@ -29,21 +32,26 @@ static void add_text(GArray *files, const char *path, const char *text)
     g_array_append_val(files, file);
 }
 
+static bool add_file(GArray *files, const char *full, const char *path, bool is_executable,
+                     GError **error)
+{
+    char *contents;
+    size_t bytes;
+    if (!g_file_get_contents(full, &contents, &bytes, error))
+        return false;
+    struct handout_file file = {g_strdup(path), g_bytes_new_take(contents, bytes), is_executable};
+    g_array_append_val(files, file);
+    return true;
+}
+
 static bool add_tree(GArray *files, const char *root, const char *path, GError **error)
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     struct stat status;
     if (g_regex_match_simple(left_out, path, G_REGEX_RAW, 0) || lstat(full, &status) != 0)
         return true;
-    if (S_ISREG(status.st_mode)) {
-        char *contents;
-        size_t bytes;
-        if (!g_file_get_contents(full, &contents, &bytes, error))
-            return false;
-        struct handout_file file = {g_strdup(path), g_bytes_new_take(contents, bytes),
-                                    status.st_mode & S_IXUSR};
-        g_array_append_val(files, file);
-    }
+    if (S_ISREG(status.st_mode))
+        return add_file(files, full, path, status.st_mode & S_IXUSR, error);
     if (!S_ISDIR(status.st_mode))
         return true;
     g_autoptr(GDir) entries = g_dir_open(full, 0, error);
@@ -72,9 +80,13 @@ static void add_front_matter(GArray *files, const struct problem_set *const *set
         sets[0]->name, sets[0]->name);
     for (; *sets; sets++) {
         const char *name = (*sets)->name;
-        g_string_append_printf(order, "%s\n", name);
-        g_string_append_printf(readme, "| `%s` | [%s](problem_sets/%s/README.md) |\n", name,
-                               (*sets)->title, name);
+        // An instructor's set stays a folder, whose C cannot bring the grader down with it.
+        g_string_append_printf(order, "%s%s\n", set_is_built_in(*sets) ? "" : "./", name);
+        g_autofree char *lesson = set_lesson(*sets);
+        g_autofree char *title = g_markup_escape_text((*sets)->title, -1);
+        g_string_append_printf(readme, "| `%s` | [%s](problem_sets/%s/%s) |\n", name,
+                               g_strdelimit(title, "|[]", ' '), name,
+                               lesson ? "README.md" : "student_func.cu");
     }
     g_string_append(
         readme,
@@ -86,16 +98,36 @@ static void add_front_matter(GArray *files, const struct problem_set *const *set
     add_text(files, ".gitignore", "/build/\n/.toolkit/\n");
 }
 
+// By its name, or by being the same text under another.
+static bool gives_solution_away(const struct problem_set *set, const struct handout_file *file)
+{
+    g_autofree char *path = set_solution_file(set, "solution.cu");
+    g_autoptr(GFile) place = g_file_new_for_path(path);
+    g_autoptr(GBytes) solution = g_file_load_bytes(place, NULL, NULL, NULL);
+    return g_regex_match_simple("/(solution|tuned|library)\\.cu$", file->path, G_REGEX_RAW, 0) ||
+           (solution && g_bytes_equal(solution, file->contents));
+}
+
+static bool add_folder_set(GArray *files, const struct problem_set *set, GError **error)
+{
+    g_autoptr(GPtrArray) names = set_public_files(set, true, error);
+    for (unsigned i = 0; names && i < names->len; i++) {
+        g_autofree char *full = set_file(set, names->pdata[i]);
+        g_autofree char *path = g_build_filename("problem_sets", set->name, names->pdata[i], NULL);
+        if (!add_file(files, full, path, false, error))
+            return false;
+        if (gives_solution_away(set, &g_array_index(files, struct handout_file, files->len - 1)))
+            return fail(error, EXIT_USAGE,
+                        "students would get %s, which is a solution. The skeleton must neither be "
+                        "one nor include one.",
+                        full);
+    }
+    return names != NULL;
+}
+
 GArray *handout_files(const struct problem_set *const *sets, GError **error)
 {
-    g_autofree char *sets_folder = path_of_resource("problem_sets");
-    g_autofree char *root = g_path_get_dirname(sets_folder);
-    g_autofree char *sources = g_build_filename(root, "grader", NULL);
-    if (!g_file_test(sources, G_FILE_TEST_IS_DIR)) {
-        fail(error, EXIT_CANNOT_GRADE,
-             "an installed cs344 has no sources to export. Run ./cs344 in a checkout.");
-        return NULL;
-    }
+    g_autofree char *root = path_of_course();
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct handout_file));
     g_array_set_clear_func(files, file_clear);
     add_front_matter(files, sets);
@@ -105,7 +137,8 @@ GArray *handout_files(const struct problem_set *const *sets, GError **error)
     }
     for (; *sets; sets++) {
         g_autofree char *folder = g_build_filename("problem_sets", (*sets)->name, NULL);
-        if (!add_tree(files, root, folder, error))
+        if (!(set_is_built_in(*sets) ? add_tree(files, root, folder, error)
+                                     : add_folder_set(files, *sets, error)))
             return NULL;
     }
     return g_steal_pointer(&files);

@@ -10,6 +10,7 @@
 
 #include "grader/report/html.h"
 #include "grader/report/json.h"
+#include "grader/sets/files.h"
 #include "grader/support/paths.h"
 
 enum { FORMAT = 1 };
@@ -41,14 +42,6 @@ static char *student_path(const struct ledger *ledger, const char *folder, const
     return g_strconcat(ledger->options->output, "/", folder, "/", row->student->slug, ending, NULL);
 }
 
-static void digest_file(GChecksum *checksum, const char *path)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    if (file)
-        g_checksum_update(checksum, (guchar *)g_mapped_file_get_contents(file),
-                          (gssize)g_mapped_file_get_length(file));
-}
-
 static char *digest_rules(const struct class_options *options, const struct lab *lab)
 {
     const struct grade_options *grading = &options->grading;
@@ -63,12 +56,19 @@ static char *digest_rules(const struct class_options *options, const struct lab 
                            grading->limits.time_factor, grading->limits.memory_bytes,
                            grading->limits.output_bytes, speed->points, speed->full_at,
                            speed->zero_at, speed->test_case ? speed->test_case->name : "");
+    for (unsigned i = 0; i < grading->requirements.count; i++) {
+        const struct requirement *one = &grading->requirements.list[i];
+        g_string_append_printf(rules, " %d %s %a %d %a %s", one->measure,
+                               one->entry_point ? one->entry_point : "", one->limit, one->is_advice,
+                               one->points, one->hint ? one->hint : "");
+    }
 
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    set_digest(grading->set, checksum);
     g_autofree char *simulator = path_of_library("libcs344_simulator.a");
     g_checksum_update(checksum, (guchar *)rules->str, -1);
-    digest_file(checksum, "/proc/self/exe");
-    digest_file(checksum, simulator);
+    file_digest("/proc/self/exe", checksum);
+    file_digest(simulator, checksum);
     return g_strdup(g_checksum_get_string(checksum));
 }
 
@@ -157,8 +157,8 @@ static char *make_receipt(const struct row *row, const char *report_path, const 
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(checksum, (guchar *)row->fingerprint, -1);
-    digest_file(checksum, report_path);
-    digest_file(checksum, page_path);
+    file_digest(report_path, checksum);
+    file_digest(page_path, checksum);
     return g_strdup(g_checksum_get_string(checksum));
 }
 

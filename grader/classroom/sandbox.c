@@ -95,8 +95,7 @@ static void show_tools(GArray *mounts, const struct toolkit *toolkit)
 
 static void hide_secrets(GArray *mounts, const struct lab *lab, const char *const *secrets)
 {
-    g_autofree char *sets = path_of_resource("problem_sets");
-    g_autofree char *course = g_path_get_dirname(sets);
+    g_autofree char *course = path_of_course();
     const char *ours[] = {course,
                           "/usr/share/cs344",
                           "/usr/local/share/cs344",

@@ -50,7 +50,17 @@ static void end_line(GString *table)
     table->str[table->len - 1] = '\n';
 }
 
-static void add_grades(GString *table, const struct row *row)
+// The sum of a field over the requirements.
+static double method_total(const struct row *row, const char *field)
+{
+    const json_t *requirements = json_object_get(row->result, "requirements");
+    double total = 0;
+    for (size_t i = 0; i < json_array_size(requirements); i++)
+        total += json_number_value(json_object_get(json_array_get(requirements, i), field));
+    return total;
+}
+
+static void add_grades(GString *table, const struct row *row, bool has_method)
 {
     add_text(table, row->student->name);
     add_text(table, row->student->id);
@@ -72,15 +82,22 @@ static void add_grades(GString *table, const struct row *row)
     add_text(table, row->choice.file ? row->choice.file : "");
     add_text(table, row->choice.note);
     add_text(table, report);
+    json_auto_t *method = json_real(method_total(row, "points"));
+    if (has_method)
+        add_points(table, row, method);
     end_line(table);
 }
 
 char *table_of_grades(const GArray *rows)
 {
     GString *table = g_string_new("student,id,score,max_score,verdict,first_finding,message,late,"
-                                  "course,edge,safety,scale,speed,file,note,report\n");
+                                  "course,edge,safety,scale,speed,file,note,report");
+    bool has_method = false;
     for (unsigned i = 0; i < rows->len; i++)
-        add_grades(table, &g_array_index(rows, struct row, i));
+        has_method |= method_total(&g_array_index(rows, struct row, i), "max_points") > 0;
+    g_string_append(table, has_method ? ",method\n" : "\n");
+    for (unsigned i = 0; i < rows->len; i++)
+        add_grades(table, &g_array_index(rows, struct row, i), has_method);
     return g_string_free(table, FALSE);
 }
 

@@ -3,6 +3,7 @@
 #include "grader/cli/grading_options.h"
 #include "grader/grading/progress.h"
 #include "grader/render/style.h"
+#include "grader/sets/files.h"
 #include "grader/sets/registry.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -22,7 +23,7 @@ static bool add_entry(GArray *entries, const struct problem_set *set, const char
     g_autofree char *own = student_file(set);
     if (!file && g_file_test(own, G_FILE_TEST_EXISTS))
         file = own;
-    struct bench_entry entry = {set, file ? source_read(file, NULL, error) : NULL};
+    struct bench_entry entry = {set, file ? set_read_source(set, file, NULL, error) : NULL};
     g_array_append_val(entries, entry);
     return !file || entry.submission;
 }
@@ -35,11 +36,12 @@ static bool choose_entries(const struct invocation *invocation, GArray *entries,
     }
     if (option_given(invocation, "case"))
         return fail(error, EXIT_USAGE, "--case needs a set, as in: bench scan --case course");
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    const struct problem_set *const *set = course_sets(error);
+    for (; set && *set; set++) {
         if (!add_entry(entries, *set, NULL, error))
             return false;
     }
-    return true;
+    return set != NULL;
 }
 
 // The words of a command for the same set and file. The caller frees them.
@@ -52,7 +54,7 @@ static char *command_for(const char *name, const GArray *entries)
     g_autofree char *file =
         entry->submission ? text_shell_word(source_main(entry->submission)->path) : NULL;
     g_autofree char *command =
-        g_strdup_printf("%s %s %s %s", program, name, entry->set->name, file ? file : "FILE");
+        g_strdup_printf("%s %s %s %s", program, name, entry->set->operand, file ? file : "FILE");
     return text_printable(command);
 }
 

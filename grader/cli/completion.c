@@ -48,7 +48,7 @@ static void offer_operands(const struct command *command, unsigned position, boo
     if (position == 0 && g_ascii_islower(*command->operands)) {
         offer_lower_case_words(command->operands, typed);
     } else if (strstr(command->operands, has_set ? "SET..." : "SET")) {
-        for (const struct problem_set *const *set = problem_sets; *set; set++)
+        for (const struct problem_set *const *set = course_sets(NULL); set && *set; set++)
             offer((*set)->name, typed);
     }
 }

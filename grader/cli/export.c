@@ -10,6 +10,12 @@
 
 enum { MAX_SETS = 1000 };
 
+static gboolean have_same_name(const void *first, const void *second)
+{
+    return g_str_equal(((const struct problem_set *)first)->name,
+                       ((const struct problem_set *)second)->name);
+}
+
 static bool export_handout(const struct invocation *invocation, const char *output, GError **error)
 {
     if (option_given(invocation, "key"))
@@ -21,10 +27,22 @@ static bool export_handout(const struct invocation *invocation, const char *outp
             return false;
         g_ptr_array_add(named, (void *)set);
     }
+    // In course order, and then the folders as they were named.
+    const struct problem_set *const *course = course_sets(error);
+    if (!course)
+        return false;
     g_autoptr(GPtrArray) sets = g_ptr_array_new();
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
-        if (named->len == 0 || g_ptr_array_find(named, *set, NULL))
-            g_ptr_array_add(sets, (void *)*set);
+    for (; *course; course++) {
+        if (named->len == 0 || g_ptr_array_find(named, *course, NULL))
+            g_ptr_array_add(sets, (void *)*course);
+    }
+    for (unsigned i = 0; i < named->len; i++) {
+        unsigned known;
+        if (!g_ptr_array_find_with_equal_func(sets, named->pdata[i], have_same_name, &known))
+            g_ptr_array_add(sets, named->pdata[i]);
+        else if (sets->pdata[known] != named->pdata[i])
+            return fail(error, EXIT_USAGE, "two of these sets are called %s.",
+                        ((struct problem_set *)named->pdata[i])->name);
     }
     g_ptr_array_add(sets, NULL);
     return handout_export((const struct problem_set *const *)sets->pdata, output, error);
@@ -47,25 +65,27 @@ static bool export_gradescope(const struct invocation *invocation, const char *o
     return gradescope_export(set, option_text(invocation, "key"), output, error);
 }
 
-static enum exit_code export(const struct invocation *invocation, GError **error) {
+static enum exit_code export_files(const struct invocation *invocation, GError **error)
+{
     const char *what = invocation->operands[0], *output = option_text(invocation, "output");
     bool is_handout = g_str_equal(what, "handout");
-    if (!is_handout && !g_str_equal(what, "gradescope")){
+    if (!is_handout && !g_str_equal(what, "gradescope")) {
         fail(error, EXIT_USAGE, "export makes a 'handout' or a 'gradescope' autograder, not '%s'.",
              what);
-        return EXIT_USAGE;}
-if (!output || !*output)
-{
-    fail(error, EXIT_USAGE, "export %s needs --output %s.", what, is_handout ? "DIR" : "OUT.zip");
-    return EXIT_USAGE;
-}
-if (!(is_handout ? export_handout : export_gradescope)(invocation, output, error))
-    return EXIT_CANNOT_GRADE;
-g_autofree char *shown = text_printable(output);
-printf(is_handout ? "Wrote the course, without its solutions, to %s\n"
-                  : "Wrote %s. Upload it under Configure Autograder in Gradescope.\n",
-       shown);
-return EXIT_PASSED;
+        return EXIT_USAGE;
+    }
+    if (!output || !*output) {
+        fail(error, EXIT_USAGE, "export %s needs --output %s.", what,
+             is_handout ? "DIR" : "OUT.zip");
+        return EXIT_USAGE;
+    }
+    if (!(is_handout ? export_handout : export_gradescope)(invocation, output, error))
+        return EXIT_CANNOT_GRADE;
+    g_autofree char *shown = text_printable(output);
+    printf(is_handout ? "Wrote the course, without its solutions, to %s\n"
+                      : "Wrote %s. Upload it under Configure Autograder in Gradescope.\n",
+           shown);
+    return EXIT_PASSED;
 }
 
 const struct command export_command = {
@@ -88,5 +108,5 @@ const struct command export_command = {
             OPTION_KEY,
             {0},
         },
-    .run = export,
+    .run = export_files,
 };

@@ -113,7 +113,7 @@ char *file_operand(const struct invocation *invocation, unsigned index,
     if (g_file_test(file, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&file);
     fail(error, EXIT_USAGE, "there is no %s yet. Begin with '%s start %s', or name a file.", file,
-         program_name(), set->name);
+         program_name(), set->operand);
     return NULL;
 }
 

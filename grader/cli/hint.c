@@ -2,6 +2,7 @@
 #include "grader/cli/command.h"
 #include "grader/grading/progress.h"
 #include "grader/report/hints.h"
+#include "grader/sets/files.h"
 #include "grader/sets/registry.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -17,11 +18,11 @@ static void print_hints(const GPtrArray *hints, unsigned first, unsigned last)
 static void print_way_on(const struct problem_set *set, bool has_more)
 {
     g_autofree char *program = text_shell_word(program_name());
-    g_autofree char *lesson_path = path_of_resource("problem_sets/%s/README.md", set->name);
-    g_autofree char *lesson = path_for_display(lesson_path);
+    g_autofree char *lesson = set_lesson(set);
+    g_autofree char *operand = text_shell_word(set->operand);
     if (has_more)
-        printf("Still stuck? %s hint %s gives the next one.\n", program, set->name);
-    else
+        printf("Still stuck? %s hint %s gives the next one.\n", program, operand);
+    else if (lesson)
         printf("There are no more hints. The lesson lists the usual traps: %s\n", lesson);
 }
 

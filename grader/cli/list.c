@@ -29,10 +29,12 @@ static json_t *set_to_json(const struct problem_set *set, const struct progress 
 static bool print_json(const struct problem_set *only, GError **error)
 {
     json_auto_t *sets = json_array();
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    const struct problem_set *const alone[] = {only, NULL};
+    const struct problem_set *const *set = only ? alone : course_sets(error);
+    if (!set)
+        return false;
+    for (; *set; set++) {
         struct progress progress;
-        if (only && *set != only)
-            continue;
         if (!progress_read(*set, &progress, error))
             return false;
         json_array_append_new(sets, set_to_json(*set, &progress));

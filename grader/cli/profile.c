@@ -3,6 +3,7 @@
 #include "grader/cli/grading_options.h"
 #include "grader/report/json.h"
 #include "grader/report/terminal.h"
+#include "grader/sets/steps.h"
 
 static bool read_options(const struct invocation *invocation, struct grade_options *options,
                          GError **error)
@@ -10,9 +11,14 @@ static bool read_options(const struct invocation *invocation, struct grade_optio
     options->backend = USE_SIMULATOR;
     options->profile = true;
     options->allow_library = true;
+    // A file that is right and too slow is just what a profile is for.
+    options->requirements.count = 0;
+    struct source *source = source_read(options->file, NULL, NULL);
     for (const struct test_case *known = options->set->cases; known->name; known++)
-        if (known->judges_gpu_work)
+        if (known->judges_gpu_work && !options->only_case &&
+            !(source && set_goes_without(options->set, source, known->entry_point)))
             options->only_case = known;
+    g_clear_pointer(&source, source_unref);
     if (!grading_options_read(invocation, options, error))
         return false;
     if (options->only_case->tier == TIER_SCALE)

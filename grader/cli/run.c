@@ -6,7 +6,9 @@
 #include "grader/compile/device.h"
 #include "grader/report/terminal.h"
 #include "grader/sets/call.h"
+#include "grader/sets/code.h"
 #include "grader/sets/registry.h"
+#include "grader/sets/steps.h"
 #include "grader/support/text.h"
 #include "utils/picture_file.h"
 
@@ -18,17 +20,22 @@ enum {
     SHRUNK_SECONDS = 20,
 };
 
-static bool check_has_pipeline(const struct problem_set *set, GError **error)
+static bool find_pipeline(struct picture_run *run, GError **error)
 {
-    if (set->pipeline)
-        return true;
+    struct workspace *workspace = workspace_open(error);
+    struct supervision supervision = {.workspace = workspace};
+    bool is_loaded = workspace && set_code_pipeline(run->set, &supervision, &run->pipeline, error);
+    g_clear_pointer(&workspace, workspace_close);
+    if (!is_loaded || run->pipeline)
+        return is_loaded;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const struct problem_set *const *other = problem_sets; *other; other++) {
-        if ((*other)->pipeline)
+    for (const struct problem_set *const *other = course_sets(NULL); other && *other; other++) {
+        const struct pipeline *pipeline = NULL;
+        if (set_is_built_in(*other) && set_code_pipeline(*other, NULL, &pipeline, NULL) && pipeline)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*other)->name);
     }
-    return fail(error, EXIT_USAGE, "%s does not work on pictures. These sets do: %s.", set->name,
-                names->str);
+    return fail(error, EXIT_USAGE, "%s does not work on pictures. These sets do: %s.",
+                run->set->name, names->str);
 }
 
 static bool has_usable_gpu(const struct lab *lab, int index)
@@ -99,7 +106,7 @@ static bool save(const struct picture_run *run, const struct call *call,
                result->diagnosis.file);
         return true;
     }
-    struct picture picture = run->set->pipeline->finish(call, &run->request);
+    struct picture picture = run->pipeline->finish(call, &run->request);
     bool is_saved = picture_save(&picture, output, error);
     g_autofree char *name = text_printable(output);
     if (is_saved)
@@ -117,10 +124,10 @@ static enum exit_code run_pipeline(const struct picture_run *run,
 {
     struct call call = {.test_case = &run->plan.test_case};
     status_line_show("preparing the pictures");
-    run->set->pipeline->make(&call, &run->request);
+    bool is_made = set_make_picture_call(run->set, run->pipeline, &call, &run->request, error);
     options.only_call = &call;
     options.on_progress = terminal_progress;
-    struct result *result = grade_file(lab, &options, error);
+    struct result *result = is_made ? grade_file(lab, &options, error) : NULL;
     status_line_show("");
 
     enum exit_code code = EXIT_CANNOT_GRADE;
@@ -139,7 +146,8 @@ static enum exit_code run_pipeline(const struct picture_run *run,
 static enum exit_code run_pictures(const struct invocation *invocation, GError **error)
 {
     const struct problem_set *set = set_find(invocation->operands[0], error);
-    if (!set || !check_has_pipeline(set, error))
+    struct picture_run run = {.set = set};
+    if (!set || !find_pipeline(&run, error))
         return EXIT_USAGE;
     g_autofree char *file = file_operand(invocation, 1, set, error);
     struct grade_options options = grade_options_default(set, file);
@@ -147,7 +155,6 @@ static enum exit_code run_pictures(const struct invocation *invocation, GError *
         !picture_run_check_output(invocation, file, error))
         return EXIT_USAGE;
 
-    struct picture_run run = {.set = set};
     struct lab *lab =
         picture_run_load(&run, invocation, options.seed, error) ? lab_open(error) : NULL;
     enum exit_code code = EXIT_CANNOT_GRADE;

@@ -59,7 +59,7 @@ static bool read_size(struct picture_run *run, const char *text, GError **error)
 {
     if (!text)
         return true;
-    if (!run->set->pipeline->takes_size)
+    if (!run->pipeline->takes_size)
         return fail(error, EXIT_USAGE, "%s takes no --size: its result is as large as its input.",
                     run->set->name);
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
@@ -89,14 +89,14 @@ static bool plan(struct picture_run *run, GError **error)
 {
     run->plan = (struct pipeline_plan){
         .test_case = {"pictures", TIER_COURSE, .description = "these pictures"}};
-    return run->set->pipeline->plan(&run->request, &run->plan) ||
+    return run->pipeline->plan(&run->request, &run->plan) ||
            fail(error, EXIT_USAGE, "%s.", run->plan.refusal);
 }
 
 bool picture_run_load(struct picture_run *run, const struct invocation *invocation, uint64_t seed,
                       GError **error)
 {
-    const struct pipeline *pipeline = run->set->pipeline;
+    const struct pipeline *pipeline = run->pipeline;
     const char *const *paths = option_texts(invocation, "input");
     unsigned count = count_inputs(pipeline), given = g_strv_length((char **)paths);
     if (given != 0 && given != count)
@@ -127,7 +127,7 @@ static size_t shrink_side(size_t side, double factor)
 
 bool picture_run_shrink(struct picture_run *run, double factor, GError **error)
 {
-    const struct pipeline *pipeline = run->set->pipeline;
+    const struct pipeline *pipeline = run->pipeline;
     for (unsigned i = 0; i < count_inputs(pipeline); i++) {
         struct picture *picture = &run->request.inputs[i];
         if (!picture_shrink(picture, shrink_side(picture->rows, factor),

@@ -6,6 +6,7 @@
 
 struct picture_run {
     const struct problem_set *set;
+    const struct pipeline *pipeline;
     struct pipeline_request request;
     struct pipeline_plan plan;
 };

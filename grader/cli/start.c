@@ -3,6 +3,7 @@
 
 #include "grader/cli/command.h"
 #include "grader/grading/progress.h"
+#include "grader/sets/files.h"
 #include "grader/sets/registry.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -18,10 +19,12 @@ static enum exit_code start(const struct invocation *invocation, GError **error)
     g_autofree char *path = student_file(set);
     printf(is_new ? "Created %s\n" : "%s already exists, and is left as it is.\n", path);
 
-    g_autofree char *lesson_path = path_of_resource("problem_sets/%s/README.md", set->name);
-    g_autofree char *lesson = path_for_display(lesson_path);
+    g_autofree char *lesson = set_lesson(set);
     g_autofree char *program = text_shell_word(program_name());
-    printf("  read:  %s\n  check: %s grade %s\n", lesson, program, set->name);
+    g_autofree char *operand = text_shell_word(set->operand);
+    if (lesson)
+        printf("  read:  %s\n", lesson);
+    printf("  check: %s grade %s\n", program, operand);
     return EXIT_PASSED;
 }
 

@@ -7,6 +7,7 @@
 #include "grader/compile/cache.h"
 #include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
+#include "grader/compile/old_cuda.h"
 #include "grader/compile/passes.h"
 #include "grader/compile/resources.h"
 #include "grader/compile/stand_ins.h"
@@ -14,6 +15,7 @@
 #include "grader/support/paths.h"
 
 #define OBJECT "submission.o"
+#define ADAPTER_SOURCE "adapter.cpp"
 
 struct worker_builder {
     struct builder steps;
@@ -137,13 +139,35 @@ static bool compile_first(struct worker_builder *builder, GString *flags, GError
     return run_compiler(builder, g_string_append(flags, " " LAMBDA_OPTION)->str, error);
 }
 
-// Tries again where nvcc's messages say that other flags would do better.
-static bool compile_afresh(struct worker_builder *builder, const char *flags, GError **error)
+static bool copy_source(const struct worker_builder *builder, const char *ending, GError **error)
+{
+    const struct source *source = builder->request->source;
+    const char *folder = builder->steps.build->folder;
+    g_autofree char *path = g_build_filename(folder, source_main(source)->copy_path, NULL);
+    g_autofree char *text = g_strconcat(source_main(source)->text, ending, NULL);
+    return source_copy_to(source, folder, error) && file_write(path, text, strlen(text), error);
+}
+
+static bool add_old_headers(struct worker_builder *builder, GString *flags, GError **error)
+{
+    g_autoptr(GPtrArray) headers = g_ptr_array_new();
+    for (unsigned known = 0; old_cuda_add_headers(headers, builder->steps.build->log);) {
+        for (; known < headers->len; known++)
+            g_string_append_printf(flags, " -include %s", (char *)headers->pdata[known]);
+        if (!run_compiler(builder, flags->str, error))
+            return false;
+    }
+    return true;
+}
+
+// Tries again where nvcc's messages say that other flags would do better. `ending` may be NULL.
+static bool compile_afresh(struct worker_builder *builder, const char *flags, const char *ending,
+                           GError **error)
 {
     const struct builder *steps = &builder->steps;
     g_autoptr(GString) more = g_string_new(flags);
-    if (!source_copy_to(builder->request->source, steps->build->folder, error) ||
-        !compile_first(builder, more, error))
+    if (!copy_source(builder, ending, error) || !compile_first(builder, more, error) ||
+        (builder->request->adapter.takes_old_cuda && !add_old_headers(builder, more, error)))
         return false;
     if (!steps->has_succeeded && strstr(steps->build->log, "\"cudaThread") &&
         !run_compiler(builder, g_string_append(more, " -include removed_from_cuda.h")->str, error))
@@ -158,7 +182,10 @@ static bool compile_afresh(struct worker_builder *builder, const char *flags, GE
 
 static char *cache_key(const struct worker_builder *builder, const char *flags)
 {
+    const struct adapter *adapter = &builder->request->adapter;
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(checksum, (guchar *)(adapter->follows_source ? adapter->code : ""), -1);
+    g_checksum_update(checksum, (guchar *)(adapter->takes_old_cuda ? "old" : ""), -1);
     g_checksum_update(checksum, (guchar *)builder->request->source->digest, -1);
     g_checksum_update(checksum, (guchar *)builder->steps.toolkit->identity, -1);
     g_checksum_update(checksum, (const guchar *)flags, -1);
@@ -167,6 +194,21 @@ static char *cache_key(const struct worker_builder *builder, const char *flags)
                       (const guchar *)(builder->steps.supervision->sandbox ? "sandbox" : ""), -1);
     cache_digest_folder(checksum, builder->utils);
     return g_strdup(g_checksum_get_string(checksum));
+}
+
+// A brace that is left open, say, shows only in what follows the file. Alone, it shows at its end.
+static bool blame_file_or_adapter(struct worker_builder *builder, const char *flags, GError **error)
+{
+    struct build *build = builder->steps.build;
+    g_autofree char *log = g_steal_pointer(&build->log);
+    if (!compile_afresh(builder, flags, NULL, error))
+        return false;
+    if (builder->steps.has_succeeded) {
+        build->state = BUILD_LINK_FAILED;
+        g_free(build->log);
+        build->log = g_steal_pointer(&log);
+    }
+    return true;
 }
 
 // `step` is -c or -ptx.
@@ -179,7 +221,8 @@ static bool compile(struct worker_builder *builder, const char *step, GError **e
     if ((build->log = cache_fetch(key, output)))
         return true;
 
-    if (!compile_afresh(builder, flags, error))
+    const struct adapter *adapter = &builder->request->adapter;
+    if (!compile_afresh(builder, flags, adapter->follows_source ? adapter->code : NULL, error))
         return false;
     if (builder->steps.has_succeeded) {
         // A build that only reviews a finding is held to no figures of its own.
@@ -191,6 +234,8 @@ static bool compile(struct worker_builder *builder, const char *step, GError **e
         return true;
     }
     build->state = BUILD_COMPILE_FAILED;
+    if (adapter->follows_source && strstr(build->log, ADAPTER_FILE))
+        return blame_file_or_adapter(builder, flags, error);
     return g_regex_match_simple("cs344-source/\\S+ .*error", build->log, G_REGEX_RAW, 0) ||
            builder_check_compiler(&builder->steps, error);
 }
@@ -214,6 +259,20 @@ static bool link_with_npp(struct builder *steps, const char *arguments, GError *
            builder_run_nvcc(steps, longer, error);
 }
 
+// The word for the linker's line, with a space before it.
+static char *prepare_adapter(const struct build *build, const struct adapter *adapter,
+                             GError **error)
+{
+    if (adapter->library)
+        return g_strdup_printf(" lib/libadapter_%s.a", adapter->library);
+    if (adapter->follows_source)
+        return g_strdup("");
+    g_autofree char *path = g_build_filename(build->folder, ADAPTER_SOURCE, NULL);
+    return file_write(path, adapter->code, strlen(adapter->code), error)
+               ? g_strdup(" " ADAPTER_SOURCE)
+               : NULL;
+}
+
 static bool link_worker(struct builder *steps, const struct build_request *request, GError **error)
 {
     struct build *build = steps->build;
@@ -221,16 +280,19 @@ static bool link_worker(struct builder *steps, const struct build_request *reque
     g_autofree char *libraries = path_of_library("");
     g_autofree char *warnings = g_strdup(build->log);
     g_auto(GStrv) symbols = builder_undefined_symbols(steps, (const char *[]){OBJECT, NULL}, error);
+    g_autofree char *adapter = symbols ? prepare_adapter(build, &request->adapter, error) : NULL;
+    if (!adapter)
+        return false;
     bool needs_stand_ins = false;
-    for (char **symbol = symbols; symbols && *symbol && !request->device; symbol++)
+    for (char **symbol = symbols; *symbol && !request->device; symbol++)
         needs_stand_ins |= is_library_symbol(*symbol);
     g_autofree char *arguments = g_strdup_printf(
         "--no-device-link -cudadevrt none -cudart %s -Xcompiler @lib/worker.link,-pthread " OBJECT
-        "%s lib/libcs344_worker.a lib/libadapter_%s.a lib/%s lib/libcs344_protocol.a "
+        "%s lib/libcs344_worker.a%s lib/%s lib/libcs344_protocol.a "
         "lib/" ASAN_START_LIBRARY " -o worker",
         request->device ? "static -Xcompiler @lib/gpu.link" : "none",
-        needs_stand_ins ? " " STAND_INS_OBJECT : "", request->adapter, back_end);
-    if (!symbols || !check_library(back_end, error) ||
+        needs_stand_ins ? " " STAND_INS_OBJECT : "", adapter, back_end);
+    if (!check_library(back_end, error) ||
         (needs_stand_ins && !stand_ins_compile(steps, symbols, false, error)) ||
         !builder_link_into_folder(steps, "lib", libraries, error) ||
         !builder_run_nvcc(steps, arguments, error))
@@ -266,7 +328,7 @@ bool build_worker(struct build *build, const struct build_request *request,
 bool survey_submission(struct survey *survey, const struct build_request *request,
                        const struct supervision *supervision, GError **error)
 {
-    struct build_request debuggable = {request->toolkit, .source = request->source,
+    struct build_request debuggable = {request->toolkit, request->adapter, request->source,
                                        .optimisation = DEBUGGABLE};
     struct worker_builder builder;
     struct build build;

@@ -5,9 +5,20 @@
 #include "grader/compile/device.h"
 #include "grader/compile/source.h"
 
+// The name by which the compiler knows the lines of an adapter's code.
+#define ADAPTER_FILE "cs344-adapter"
+
+// What calls the entry point.
+struct adapter {
+    const char *library; // the NAME of lib/cs344/libadapter_NAME.a; or else there is code
+    char *code;
+    bool follows_source; // it is CUDA, and is compiled as the end of the submission
+    bool takes_old_cuda; // the submission gets the headers of old_cuda.h that it needs
+};
+
 struct build_request {
     const struct toolkit *toolkit;
-    const char *adapter; // the NAME of lib/cs344/libadapter_NAME.a, which calls the entry point
+    struct adapter adapter;
     const struct source *source;
     const struct device *device; // NULL for the simulator
     enum optimisation optimisation;
@@ -19,6 +30,7 @@ struct build_request {
 #define REMOVED_INSTRUCTION "() is not valid on compute_70 and above"
 
 // Returns false if the machine is at fault. A file that does not compile is a build's `state`.
+// One that compiles by itself, and not with its adapter, has BUILD_LINK_FAILED.
 bool build_worker(struct build *build, const struct build_request *request,
                   const struct supervision *supervision, GError **error);
 

@@ -122,15 +122,22 @@ static char *path_beside(const char *path, const char *name)
     return g_str_equal(folder, ".") ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
+struct search {
+    const char *boundary; // may be NULL
+    bool is_in_boundary;  // headers are looked for there, and not beside what includes them
+};
+
 // A header that is not there is left for the compiler to find elsewhere, or to complain about.
 static bool add_header(struct source *source, const struct source_file *includer, const char *name,
-                       const char *boundary, GError **error)
+                       struct search search, GError **error)
 {
     if (g_path_is_absolute(name)) {
         source->includes_other = true;
         return true;
     }
-    g_autofree char *path = path_beside(includer->path, name);
+    const char *boundary = search.boundary;
+    g_autofree char *path = search.is_in_boundary ? g_build_filename(boundary, name, NULL)
+                                                  : path_beside(includer->path, name);
     g_autofree char *beside_copy = path_beside(includer->copy_path, name);
     g_autofree char *copy_path = g_canonicalize_filename(beside_copy, "/");
     if (!g_str_has_prefix(copy_path, "/" COPY_ROOT) || source_find(source, copy_path) ||
@@ -141,11 +148,11 @@ static bool add_header(struct source *source, const struct source_file *includer
                     source_main(source)->path, MAX_SOURCE_FILES);
     char *text = read_text(path, error);
     if (text)
-        add_file(source, path, copy_path + 1, text);
+        add_file(source, search.is_in_boundary ? name : path, copy_path + 1, text);
     return text != NULL;
 }
 
-static bool add_headers(struct source *source, const char *boundary, GError **error)
+static bool add_headers(struct source *source, struct search search, GError **error)
 {
     g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
                                             G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
@@ -157,7 +164,7 @@ static bool add_headers(struct source *source, const char *boundary, GError **er
             int start, end;
             g_match_info_fetch_pos(match, 1, &start, &end);
             g_autofree char *name = g_strndup(file->text + start, (size_t)(end - start));
-            if (!add_header(source, file, name, boundary, error))
+            if (!add_header(source, file, name, search, error))
                 return false;
         }
     }
@@ -218,7 +225,7 @@ struct source *source_read(const char *path, const char *boundary, GError **erro
 
     if (text[strspn(text, " \t\r\n")] == '\0') {
         fail(error, EXIT_USAGE, "%s is empty. Has it been saved?", path);
-    } else if (add_headers(source, boundary, error)) {
+    } else if (add_headers(source, (struct search){boundary, false}, error)) {
         source->digest = digest_files(source->files);
         if (boundary)
             name_from(boundary, source->files);
@@ -226,6 +233,14 @@ struct source *source_read(const char *path, const char *boundary, GError **erro
     }
     source_unref(source);
     return NULL;
+}
+
+bool source_add_missing_headers(struct source *source, const char *folder, GError **error)
+{
+    bool is_added = add_headers(source, (struct search){folder, true}, error);
+    g_free(source->digest);
+    source->digest = digest_files(source->files);
+    return is_added;
 }
 
 struct source *source_ref(struct source *source)

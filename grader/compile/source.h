@@ -31,6 +31,9 @@ struct source {
 // are named from there.
 struct source *source_read(const char *path, const char *boundary, GError **error);
 
+// Takes the headers that it includes, and that were not beside it, from a folder.
+bool source_add_missing_headers(struct source *source, const char *folder, GError **error);
+
 // The sources of a whole program, in order. Any other file that is not under the roots, which it
 // takes over, joins them when source_find() first hears of it: so only one thread may use it.
 struct source *source_read_program(const char *const *paths, char **foreign_roots, GError **error);

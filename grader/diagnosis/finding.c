@@ -140,6 +140,7 @@ const char *finding_kind_name(enum finding_kind kind)
         [FINDING_NO_GPU_WORK] = "no_gpu_work",
         [FINDING_LIBRARY_USE] = "library_use",
         [FINDING_MISMATCH] = "mismatch",
+        [FINDING_REQUIREMENT] = "requirement",
         [FINDING_LEAK] = "leak",
         [FINDING_UNSUPPORTED] = "unsupported",
     };

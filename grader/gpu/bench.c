@@ -64,7 +64,7 @@ static void time_call(const struct stage *stage, unsigned index)
     stopwatch.laps = &results()->laps[results()->calls_begun++];
     stopwatch.lap = 0;
     start_lap(&stopwatch);
-    adapter_call(values);
+    worker_enter(&stage->calls[index], values);
     end_lap(&stopwatch);
     stopwatch.laps = NULL;
     stage_end_call(stage, index);

@@ -71,7 +71,7 @@ static double time_one_run(const struct timed_call *timed)
     require(REAL(cudaDeviceSynchronize)(), "fill a buffer");
 
     double start = now_in_microseconds();
-    adapter_call(timed->values);
+    worker_enter(timed->call, timed->values);
     require(REAL(cudaDeviceSynchronize)(), "finish its work");
     double elapsed = now_in_microseconds() - start;
     // A run in which a call failed did not do the whole job.

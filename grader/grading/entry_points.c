@@ -54,28 +54,64 @@ static const char *find_unlinked_difference(const struct entry_point *entry,
     // Any other word may be another name for the right type.
     g_autofree char *type =
         text_capture("\\b(void|bool|unsigned|int|float|double)(?: int)?$", found->before_name);
-    g_autofree char *wanted =
-        text_capture("^(bool|unsigned|int|float|double)(?: int)? \\w+\\(", entry->signature);
+    g_autofree char *wanted = text_capture(
+        "^(?:extern \"C\" )?(bool|unsigned|int|float|double)(?: int)? \\w+\\(", entry->signature);
     if (type && wanted && !g_str_equal(type, wanted))
         return "the return type must be the same too.";
     return NULL;
 }
 
+// Device code is called from the end of its own file, so the compiler judges it, not the linker.
+static void check_device_code(struct submission *submission, const struct entry_point *entry,
+                              const struct definition *found)
+{
+    g_autofree char *complaint = g_strdup_printf(ADAPTER_FILE "/%s[(:].*\\berror\\b", entry->name);
+    if (submission->executable.build.state == BUILD_READY ||
+        !text_matches(complaint, submission->executable.build.log))
+        return;
+    build_errors_add(&submission->executable,
+                     found->file ? wrong_signature(entry, found,
+                                                   "declare it just as expected, with the word "
+                                                   "before its type, and outside any namespace.")
+                                 : missing_entry_point(submission, entry));
+}
+
+static void check_host_function(struct submission *submission, const struct entry_point *entry,
+                                const struct definition *found)
+{
+    g_autofree char *complaint = g_strdup_printf("undefined reference to `%s[(']", entry->name);
+    const char *difference = find_unlinked_difference(entry, found);
+    if (text_matches(complaint, submission->executable.build.log) && !difference) {
+        if (!found->file)
+            build_errors_add(&submission->executable, missing_entry_point(submission, entry));
+        difference = g_str_has_prefix(entry->signature, "extern")
+                         ? "it must be extern \"C\"."
+                         : "the types must match exactly, a const before * included, and the "
+                           "function must not be static, extern \"C\" or in a namespace.";
+    }
+    if (found->file && difference)
+        build_errors_add(&submission->executable, wrong_signature(entry, found, difference));
+}
+
 void submission_check_entry_points(struct submission *submission)
 {
-    for (unsigned i = 0; i < submission->entry_points->len; i++) {
-        const struct entry_point *entry = &submission->options->set->entry_points[i];
-        const struct definition *found =
-            &g_array_index(submission->entry_points, struct definition, i);
-        g_autofree char *complaint = g_strdup_printf("undefined reference to `%s(", entry->name);
-        const char *difference = find_unlinked_difference(entry, found);
-        if (strstr(submission->executable.build.log, complaint) && !difference) {
-            if (!found->file)
-                build_errors_add(&submission->executable, missing_entry_point(submission, entry));
-            difference = "the types must match exactly, a const before * included, and the "
-                         "function must not be static, extern \"C\" or in a namespace.";
-        }
-        if (found->file && difference)
-            build_errors_add(&submission->executable, wrong_signature(entry, found, difference));
-    }
+    for (unsigned i = 0; i < submission->entry_points->len; i++)
+        (submission->adapter.follows_source ? check_device_code : check_host_function)(
+            submission, &submission->options->set->entry_points[i],
+            &g_array_index(submission->entry_points, struct definition, i));
+}
+
+struct finding *submission_lack(const struct submission *submission, const char *entry_point)
+{
+    const struct entry_point *entry = submission->options->set->entry_points;
+    while (!g_str_equal(entry->name, entry_point))
+        entry++;
+    struct finding *finding = finding_new(
+        FINDING_MISMATCH, "this file does not define `%s`, so it earns nothing for that part",
+        entry->name);
+    finding->pattern = "entry_point_missing";
+    finding->details = g_strdup_printf("expected: %s", entry->signature);
+    finding->hint =
+        g_strdup("each function is scored by itself. To pass, put them all in one file.");
+    return finding;
 }

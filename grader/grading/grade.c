@@ -1,11 +1,15 @@
 // The whole of a grading: the simulator, then the GPU if there is one, then the time.
 #include "grader/grading/grade.h"
 
+#include "grader/compile/old_cuda.h"
+#include "grader/declaration/declaration.h"
 #include "grader/grading/conclude.h"
 #include "grader/grading/judge.h"
+#include "grader/grading/method.h"
 #include "grader/grading/review.h"
 #include "grader/grading/schedule.h"
-#include "grader/support/paths.h"
+#include "grader/sets/code.h"
+#include "grader/sets/files.h"
 #include "grader/support/text.h"
 
 enum {
@@ -13,9 +17,17 @@ enum {
     TIMED_RUNS = 15,
 };
 
+static bool has_edge_case(const struct problem_set *set)
+{
+    const struct test_case *known = set->cases;
+    while (known->name && known->tier != TIER_EDGE)
+        known++;
+    return known->name;
+}
+
 struct grade_options grade_options_default(const struct problem_set *set, const char *file)
 {
-    return (struct grade_options){
+    struct grade_options options = {
         .set = set,
         .file = file,
         .seed = 1,
@@ -24,6 +36,15 @@ struct grade_options grade_options_default(const struct problem_set *set, const 
         .speed = {.full_at = 1},
         .limits = {.time_factor = 1, .memory_bytes = 2ULL << 30, .output_bytes = 64 << 20},
     };
+    if (set && set->declaration) {
+        options.requirements = set->declaration->requirements;
+        // Points that no case can earn go to the course tier.
+        if (!has_edge_case(set)) {
+            options.weights[PART_COURSE] += options.weights[PART_EDGE];
+            options.weights[PART_EDGE] = 0;
+        }
+    }
+    return options;
 }
 
 struct grading {
@@ -61,8 +82,14 @@ static struct submission *build(struct grading *grading, const struct device *de
     announce(grading->options, result, "compiling for the %s", device ? "GPU" : "simulator");
     struct submission *submission = submission_build(
         grading->lab, grading->options, result->diagnosis.source, device, OPTIMISED, error);
-    if (submission)
-        diagnosis_add_build(&result->diagnosis, &submission->executable);
+    if (!submission)
+        return NULL;
+    diagnosis_add_build(&result->diagnosis, &submission->executable);
+    g_autofree char *log =
+        source_restore_names(result->diagnosis.source, submission->executable.build.log);
+    g_auto(GStrv) notes = old_cuda_notes(log);
+    for (char **note = notes; *note && !(device && result->diagnosis.was_simulated); note++)
+        diagnosis_note(&result->diagnosis, "%s", *note);
     return submission;
 }
 
@@ -83,6 +110,7 @@ static bool simulate(struct grading *grading, GError **error)
         is_done = schedule_run(submission, cases, grading->options->jobs, result, error);
         judge_gpu_work(submission, result->cases);
         is_done = is_done && review_unoptimised(submission, result, error);
+        method_judge(submission, result);
     }
     submission_free(submission);
     return is_done;
@@ -111,8 +139,8 @@ static bool time_case(struct submission *submission, const struct test_case *tes
 static void time_library(struct grading *grading)
 {
     struct result *result = grading->result;
-    g_autofree char *path = path_of_resource("reference/%s/library.cu", result->set->name);
-    struct source *source = source_read(path, NULL, NULL);
+    g_autofree char *path = set_solution_file(result->set, "library.cu");
+    struct source *source = set_read_source(result->set, path, NULL, NULL);
     if (!source)
         return;
     announce(grading->options, result, "timing the library, whose first compile is slow");
@@ -211,17 +239,21 @@ struct result *grade_file(const struct lab *lab, const struct grade_options *opt
     struct result *result = result_new(options->set, options->file, options->seed);
     result->diagnosis.seed_is_private = options->seed_is_private;
     result->is_partial = options->only_case || options->only_call;
+    result->is_for_student = options->boundary != NULL;
     diagnosis_note_toolkit(&result->diagnosis, &lab->toolkit);
     result->repeat_options = repeat_options(options);
-    result->diagnosis.source = source_read(options->file, options->boundary, error);
+    result->diagnosis.source =
+        set_read_source(options->set, options->file, options->boundary, error);
     if (result->diagnosis.source && options->boundary) {
         g_free(result->diagnosis.file);
         result->diagnosis.file = text_printable(source_main(result->diagnosis.source)->path);
     }
 
     struct grading grading = {.lab = lab, .options = options, .result = result};
-    if (!result->diagnosis.source || !choose_backends(&grading, error) ||
-        !simulate(&grading, error) || !run_on_gpu(&grading, error) ||
+    struct supervision supervision = {lab->workspace, .cancellable = options->cancellable};
+    if (!result->diagnosis.source || !set_code_prepare(options->set, &supervision, error) ||
+        !choose_backends(&grading, error) || !simulate(&grading, error) ||
+        !run_on_gpu(&grading, error) ||
         g_cancellable_set_error_if_cancelled(options->cancellable, error)) {
         result_free(result);
         return NULL;

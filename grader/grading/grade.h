@@ -31,11 +31,14 @@ struct grade_options {
     // set, until the result is freed, if the submission returned. The last back end's count.
     struct call *only_call;
 
-    bool trace, profile; // of the simulated cases
-    bool measure_time;   // after a pass on a GPU, time the file and the set's library.cu
-    bool keep_arrays;    // fill in `expected` and `got` of each wrong_output of up to 64 MiB
+    bool trace, profile;     // of the simulated cases
+    bool measure_time;       // after a pass on a GPU, time the file and the set's library.cu
+    bool keep_arrays;        // fill in `expected` and `got` of each wrong_output of up to 64 MiB
+    bool keep_calls;         // fill in the `call` of each case that has a finding, or was asked for
+    bool seeks_only_verdict; // stop at the first failure, and explain it no further
 
     double weights[PART_COUNT];
+    struct requirements requirements;
     struct speed_rule speed; // grader/classroom/speed.h awards these
     struct case_limits limits;
     bool seed_is_private;

@@ -1,14 +1,12 @@
 // A worker says what it saw. Whether the output is right is decided here.
 #include "grader/grading/judge.h"
 
-#include <string.h>
-
 #include "grader/diagnosis/places.h"
 #include "grader/diagnosis/run.h"
 #include "grader/diagnosis/slips.h"
 #include "grader/grading/mismatch.h"
-#include "grader/sets/call.h"
 #include "grader/sets/compare.h"
+#include "grader/sets/steps.h"
 
 void case_result_add(struct case_result *result, const struct submission *submission,
                      struct finding *finding)
@@ -16,7 +14,8 @@ void case_result_add(struct case_result *result, const struct submission *submis
     finding->case_name = result->test_case->name;
     finding->backend = result->backend;
     if (finding->locations->len == 0) {
-        const struct definition *entry = submission_entry_point(submission, MAX_ARGUMENTS);
+        const struct definition *entry =
+            submission_entry_point(submission, result->test_case, MAX_ARGUMENTS);
         finding_locate(finding, entry->file, entry->line, NULL);
     }
     g_ptr_array_add(result->findings, finding);
@@ -76,28 +75,27 @@ static void locate_mismatch(const struct trial *trial, struct finding *finding,
     slips_explain(finding, trial->submission->executable.source, records->kernels);
 }
 
-// Returns the mismatch of the first completed call that is wrong, or NULL.
-static struct finding *compare_outputs(const struct trial *trial)
+// Finds the mismatch of the first completed call that is wrong.
+static bool compare_outputs(struct trial *trial, struct finding **finding, GError **error)
 {
     const struct problem_set *set = trial->submission->options->set;
+    const struct supervision *supervision = &trial->submission->executable.supervision;
     for (unsigned c = 0; c < MIN(trial->outcome.records.calls_done, trial->call_count); c++) {
         struct call *call = &trial->calls[c];
-        for (unsigned i = 0; i < call->argument_count && !trial->has_expected; i++) {
-            if (call->arguments[i].expected)
-                memset(call->arguments[i].expected, 0, argument_bytes(&call->arguments[i]));
-        }
-        if (!trial->has_expected)
-            set->reference(call);
-        struct mismatch mismatch = {0};
-        if (set->compare(call, &mismatch))
+        struct mismatch mismatch;
+        if (!set_run_reference(set, supervision, call, NULL, error) ||
+            !set_compare(set, supervision, call, &mismatch, error))
+            return false;
+        if (!mismatch.output)
             continue;
-        struct finding *finding =
+        trial->shown_call = c;
+        *finding =
             mismatch_finding(trial->submission, call, &mismatch, &trial->result->wrong_output);
-        finding->explains_collisions = mismatch.explains_collisions;
-        locate_mismatch(trial, finding, call, &mismatch);
-        return finding;
+        (*finding)->explains_collisions = mismatch.explains_collisions;
+        locate_mismatch(trial, *finding, call, &mismatch);
+        break;
     }
-    return NULL;
+    return true;
 }
 
 static void add_findings(struct trial *trial, bool is_complete)
@@ -140,11 +138,14 @@ static void explain_collisions(const GPtrArray *findings, const struct finding *
     }
 }
 
-void trial_judge(struct trial *trial)
+bool trial_judge(struct trial *trial, GError **error)
 {
     struct case_result *result = trial->result;
     bool is_complete = trial->outcome.records.calls_done >= trial->call_count;
-    struct finding *mismatch = compare_outputs(trial);
+    struct finding *mismatch = NULL;
+    trial->shown_call = MIN(trial->outcome.records.calls_done, trial->call_count - 1);
+    if (!compare_outputs(trial, &mismatch, error))
+        return false;
     result->output_is_right = is_complete && !mismatch;
     if (result->output_is_right && result->test_case->tier == TIER_COURSE &&
         trial->submission->options->keep_arrays)
@@ -156,4 +157,5 @@ void trial_judge(struct trial *trial)
     if (mismatch)
         case_result_add(result, trial->submission, mismatch);
     case_result_settle(result);
+    return true;
 }

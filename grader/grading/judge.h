@@ -9,14 +9,14 @@ struct trial {
     struct call *calls;
     unsigned call_count;
     const char *argument_names[MAX_ARGUMENTS]; // the student's own
-    bool has_expected;
+    unsigned shown_call;                       // the first that is wrong, or else the last that ran
     struct process_limits limits;
     struct worker_outcome outcome;
     struct case_result *result;
 };
 
-// Compares the outputs, and fills in the result's findings and status.
-void trial_judge(struct trial *trial);
+// Compares the outputs, and fills in the result's findings and status. Fails if the set does.
+bool trial_judge(struct trial *trial, GError **error);
 
 // Adds library_use if a library did the exercise. It is part of trial_judge().
 void trial_judge_libraries(struct trial *trial);

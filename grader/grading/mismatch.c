@@ -2,7 +2,6 @@
 // shown between its neighbours.
 #include "grader/grading/mismatch.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "grader/sets/call.h"
@@ -15,37 +14,6 @@ enum {
     TABLE_WIDTH = 90,
     MAX_KEPT_BYTES = 64 << 20,
 };
-
-static char *format_float(float value)
-{
-    // The fewest digits that tell it from every other float.
-    for (int digits = 6; digits < 9; digits++) {
-        char *text = g_strdup_printf("%.*g", digits, value);
-        if (strtof(text, NULL) == value)
-            return text;
-        g_free(text);
-    }
-    return g_strdup_printf("%.9g", value);
-}
-
-static char *format_element(enum element_type type, const void *values, size_t index)
-{
-    const uint8_t *bytes = (const uint8_t *)values + index * element_bytes(type);
-    switch (type) {
-    case ELEMENT_BOOL:
-        return g_strdup(*bytes ? "true" : "false");
-    case ELEMENT_U8:
-        return g_strdup_printf("%u", *bytes);
-    case ELEMENT_I32:
-        return g_strdup_printf("%d", ((const int32_t *)values)[index]);
-    case ELEMENT_U32:
-        return g_strdup_printf("%u", ((const uint32_t *)values)[index]);
-    case ELEMENT_F32:
-        return format_float(((const float *)values)[index]);
-    default:
-        return g_strdup_printf("(%u,%u,%u,%u)", bytes[0], bytes[1], bytes[2], bytes[3]);
-    }
-}
 
 static bool is_unwritten(const struct argument *output, const struct mismatch *mismatch,
                          size_t index)
@@ -73,7 +41,7 @@ static void add_values(struct table *table, const char *label, enum element_type
 {
     GPtrArray *row = add_row(table, label);
     for (size_t i = 0; i < table->count; i++)
-        g_ptr_array_add(row, format_element(type, values, table->first + i));
+        g_ptr_array_add(row, element_format(type, values, table->first + i));
 }
 
 static void add_indices(struct table *table, size_t columns)
@@ -95,7 +63,7 @@ static void add_output(struct table *table, const struct argument *output, const
     for (size_t i = table->first; i < table->first + table->count; i++)
         g_ptr_array_add(row, is_unwritten(output, mismatch, i)
                                  ? g_strdup("?")
-                                 : format_element(output->type, output->got, i));
+                                 : element_format(output->type, output->got, i));
     if (output != mismatch->output || table->count == 1)
         return;
     row = add_row(table, "");
@@ -137,13 +105,14 @@ static void append_table(GString *text, const struct table *table)
 }
 
 // An input that does not line up with the output. A matrix gets a line for each row.
-static void append_input(GString *text, const struct argument *input, const char *name)
+static void append_array(GString *text, const struct argument *input, const void *values,
+                         const char *name)
 {
     g_string_append_printf(text, "%s =", name);
     for (size_t i = 0; i < input->count; i++) {
         if (i > 0 && i % (input->columns ? input->columns : SMALL_COUNT) == 0)
             g_string_append_printf(text, "\n%*s", (int)strlen(name) + 2, "");
-        g_autofree char *value = format_element(input->type, input->contents, i);
+        g_autofree char *value = element_format(input->type, values, i);
         g_string_append_printf(text, " %s", value);
     }
     g_string_append_c(text, '\n');
@@ -161,19 +130,32 @@ static bool has_device_twin(const struct call *call, const struct argument *inpu
     return false;
 }
 
+static bool is_shown_input(const struct argument *argument)
+{
+    for (size_t i = 0;
+         argument->role == ROLE_PRESET_OUTPUT && argument->count > 1 && i < argument->count; i++)
+        if (element_get(argument->type, argument->contents, i) != 0)
+            return true;
+    return argument->role == ROLE_INPUT || argument->role == ROLE_MUTABLE_INPUT;
+}
+
 static void add_inputs(GString *text, struct table *table, const struct submission *submission,
                        const struct call *call)
 {
     for (unsigned i = 0; i < call->argument_count; i++) {
         const struct argument *input = &call->arguments[i];
-        const char *name = submission_argument_name(submission, i, input->name);
-        if ((input->role != ROLE_INPUT && input->role != ROLE_MUTABLE_INPUT) ||
-            input->count > SMALL_INPUT_COUNT || has_device_twin(call, input))
+        const char *name = submission_argument_name(submission, call, i);
+        if (input->role == ROLE_SCALAR && element_is_real(input->type)) {
+            g_string_append_printf(text, "%s = %.9Lg\n", name, scalar_get(input));
+            continue;
+        }
+        if (!is_shown_input(input) || input->count > SMALL_INPUT_COUNT ||
+            has_device_twin(call, input))
             continue;
         if (input->count == table->count)
             add_values(table, name, input->type, input->contents);
         else
-            append_input(text, input, name);
+            append_array(text, input, input->contents, name);
     }
 }
 
@@ -189,8 +171,8 @@ static size_t count_neighbours(const struct mismatch *mismatch)
     if (output->type == ELEMENT_RGBA)
         return 1;
     g_autofree char *expected =
-        format_element(output->type, output->expected, mismatch->first_wrong);
-    g_autofree char *got = format_element(output->type, output->got, mismatch->first_wrong);
+        element_format(output->type, output->expected, mismatch->first_wrong);
+    g_autofree char *got = element_format(output->type, output->got, mismatch->first_wrong);
     bool is_wide = strlen(got) > 6 && !is_unwritten(output, mismatch, mismatch->first_wrong);
     return is_wide || strlen(expected) > 6 ? 2 : 3;
 }
@@ -216,7 +198,7 @@ static char *tabulate(const struct submission *submission, const struct call *ca
     for (unsigned i = 0; i < call->argument_count; i++)
         output_count += lines_up(&call->arguments[i], output);
     for (unsigned i = 0; i < call->argument_count; i++) {
-        const char *name = submission_argument_name(submission, i, call->arguments[i].name);
+        const char *name = submission_argument_name(submission, call, i);
         if (lines_up(&call->arguments[i], output))
             add_output(&table, &call->arguments[i], output_count > 1 ? name : NULL, mismatch);
     }
@@ -235,8 +217,10 @@ static void append_first_wrong(GString *text, const char *name, const struct mis
     if (output->columns)
         g_string_append_printf(text, "%s at row %zu, column %zu", name, index / output->columns,
                                index % output->columns);
-    else if (output->count == 1 && output->on_host)
+    else if (output->count == 1 && (output->on_host || strchr(name, ' ')))
         g_string_append(text, name);
+    else if (strchr(name, ' '))
+        g_string_append_printf(text, "%s at index %zu", name, index);
     else
         g_string_append_printf(text, "%s[%zu]", name, index);
 
@@ -247,8 +231,8 @@ static void append_first_wrong(GString *text, const char *name, const struct mis
         type = ELEMENT_U8;
         index = 4 * index + mismatch->first_wrong_channel;
     }
-    g_autofree char *expected = format_element(type, output->expected, index);
-    g_autofree char *got = format_element(type, output->got, index);
+    g_autofree char *expected = element_format(type, output->expected, index);
+    g_autofree char *got = element_format(type, output->got, index);
     if (unwritten)
         g_string_append_printf(text, " was never written and should be %s", expected);
     else
@@ -265,7 +249,7 @@ static char *with_student_names(const struct submission *submission, const struc
         const char *word = *piece;
         for (unsigned i = 0; i < call->argument_count; i++) {
             if (g_str_equal(*piece, call->arguments[i].name))
-                word = submission_argument_name(submission, i, word);
+                word = submission_argument_name(submission, call, i);
         }
         g_string_append(result, word);
     }
@@ -316,12 +300,23 @@ static struct wrong_output *describe_output(const char *name, const struct misma
     return described;
 }
 
+char *call_show_outputs(const struct call *call)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < call->argument_count; i++) {
+        const struct argument *output = &call->arguments[i];
+        if (output->got && output->count <= SMALL_INPUT_COUNT)
+            append_array(text, output, output->got, output->name);
+    }
+    return g_string_free(text, FALSE);
+}
+
 struct wrong_output *right_picture_of(const struct submission *submission, const struct call *call)
 {
     for (unsigned i = 0; i < call->argument_count; i++) {
         const struct argument *output = &call->arguments[i];
         if (output->is_picture && role_is_output(output->role))
-            return describe_output(submission_argument_name(submission, i, output->name),
+            return describe_output(submission_argument_name(submission, call, i),
                                    &(struct mismatch){.output = output}, true);
     }
     return NULL;
@@ -331,7 +326,7 @@ struct finding *mismatch_finding(const struct submission *submission, const stru
                                  const struct mismatch *mismatch, struct wrong_output **output)
 {
     unsigned index = (unsigned)(mismatch->output - call->arguments);
-    const char *name = submission_argument_name(submission, index, mismatch->output->name);
+    const char *name = submission_argument_name(submission, call, index);
     g_autofree char *message = compose_message(submission, call, name, mismatch);
     struct finding *finding = finding_new(FINDING_MISMATCH, "%s", message);
     finding->pattern = mismatch->pattern;
@@ -343,7 +338,7 @@ struct finding *mismatch_finding(const struct submission *submission, const stru
     finding->hint = *mismatch->hint ? with_student_names(submission, call, mismatch->hint) : NULL;
     finding->details = tabulate(submission, call, mismatch);
     *output = describe_output(name, mismatch, submission->options->keep_arrays);
-    const struct definition *entry = submission_entry_point(submission, index);
+    const struct definition *entry = submission_entry_point(submission, call->test_case, index);
     finding_locate(finding, entry->file, entry->line, NULL);
     return finding;
 }

@@ -97,23 +97,19 @@ bool case_shows_gpu_work(const struct case_result *result)
     return !finding;
 }
 
-void judge_gpu_work(const struct submission *submission, const GPtrArray *cases)
+static void judge_case(const struct submission *submission, const GPtrArray *cases,
+                       struct case_result *judged)
 {
-    struct case_result *judged = NULL;
     unsigned not_right = 0;
+    const char *entry_point = judged->test_case->entry_point;
     for (const struct test_case *known = submission->options->set->cases; known->name; known++)
-        not_right += known->tier == TIER_COURSE;
+        not_right += known->tier == TIER_COURSE && known->entry_point == entry_point;
     for (unsigned i = 0; i < cases->len; i++) {
-        struct case_result *result = cases->pdata[i];
-        if (result->backend != submission->executable.backend ||
-            result->test_case->tier != TIER_COURSE)
-            continue;
-        not_right -= result->output_is_right;
-        if (result->test_case->judges_gpu_work && result->status != CASE_SKIPPED)
-            judged = result;
+        const struct case_result *result = cases->pdata[i];
+        if (result->backend == judged->backend && result->test_case->tier == TIER_COURSE &&
+            result->test_case->entry_point == entry_point)
+            not_right -= result->output_is_right;
     }
-    if (!judged || was_cut_short(judged))
-        return;
     struct finding *finding = find_missing_work(&judged->records.totals, not_right == 0);
     if (finding && judged->records.totals.launches == 0 && !judged->output_is_right &&
         source_mentions(submission->executable.source, "<<<")) {
@@ -124,5 +120,17 @@ void judge_gpu_work(const struct submission *submission, const GPtrArray *cases)
     if (finding) {
         case_result_add(judged, submission, finding);
         case_result_settle(judged);
+    }
+}
+
+// Where the set does the launching, the host has no part in the work.
+void judge_gpu_work(const struct submission *submission, const GPtrArray *cases)
+{
+    for (unsigned i = 0; i < cases->len && !submission->adapter.follows_source; i++) {
+        struct case_result *result = cases->pdata[i];
+        if (result->backend == submission->executable.backend &&
+            result->test_case->judges_gpu_work && result->status != CASE_SKIPPED &&
+            !was_cut_short(result))
+            judge_case(submission, cases, result);
     }
 }

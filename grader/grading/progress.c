@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "grader/sets/files.h"
 #include "grader/support/paths.h"
 
 enum { FORMAT = 1 };
@@ -34,7 +35,7 @@ static bool create_file(const char *path, const char *contents)
 
 bool student_file_create(const struct problem_set *set, bool *is_new, GError **error)
 {
-    g_autofree char *skeleton_path = path_of_resource("problem_sets/%s/student_func.cu", set->name);
+    g_autofree char *skeleton_path = set_file(set, "student_func.cu");
     g_autofree char *skeleton = NULL;
     if (!g_file_get_contents(skeleton_path, &skeleton, NULL, error))
         return false;
@@ -86,7 +87,7 @@ bool progress_read(const struct problem_set *set, struct progress *progress, GEr
                     &progress->score, "max_score", &progress->max_score) != 0)
         return true;
     progress->state = g_str_equal(verdict, "pass") ? PROGRESS_PASSED : PROGRESS_FAILED;
-    struct source *source = source_read(file, NULL, NULL);
+    struct source *source = set_read_source(set, file, NULL, NULL);
     progress->has_changed = !source || !g_str_equal(source->digest, digest);
     g_clear_pointer(&source, source_unref);
     return true;

@@ -1,6 +1,9 @@
 // Making and releasing results, and the words that all reports use for them.
 #include "grader/grading/result.h"
 
+#include <math.h>
+
+#include "grader/sets/call.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -54,7 +57,11 @@ char *result_command(const struct result *result, const char *verb)
     g_autofree char *path =
         g_strconcat(*result->diagnosis.file == '-' ? "./" : "", result->diagnosis.file, NULL);
     g_autofree char *file = text_shell_word(path);
-    return g_strjoin(" ", program, verb, result->set->name, file, NULL);
+    // A student has the set from a handout, under its name.
+    bool is_handed_out = result->is_for_student || !result->set->operand;
+    g_autofree char *set =
+        text_shell_word(is_handed_out ? result->set->name : result->set->operand);
+    return g_strjoin(" ", program, verb, set, file, NULL);
 }
 
 struct case_result *case_result_new(const struct test_case *test_case, enum backend backend)
@@ -74,6 +81,9 @@ void case_result_free(void *data)
     g_ptr_array_unref(result->findings);
     records_clear(&result->records);
     profile_free(result->profile);
+    if (result->call)
+        call_clear(result->call);
+    g_free(result->call);
     g_bytes_unref(result->outputs);
     wrong_output_free(result->wrong_output);
     wrong_output_free(result->right_picture);
@@ -89,6 +99,8 @@ static char *safety_summary(const struct result *result)
         if (finding_list_error(result->diagnosis.findings, kind))
             g_string_append_printf(kinds, "%s%s", kinds->len ? ", " : "", finding_kind_name(kind));
     }
+    if (kinds->len == 0)
+        g_string_assign(kinds, "a requirement is not met");
     if (result->parts[PART_SAFETY].status == CASE_PASSED)
         g_string_assign(kinds, result->diagnosis.was_simulated
                                    ? "no race, memory fault or failed call"
@@ -143,6 +155,40 @@ char *part_summary(const struct result *result, enum part part)
                                tally->right_count, tally->case_count);
     if (tally->skipped_count > 0)
         g_string_append_printf(summary, ", %u skipped", tally->skipped_count);
+    return g_string_free(summary, FALSE);
+}
+
+char *measure_format(enum measure measure, double value)
+{
+    if (measure_is_percentage(measure))
+        return g_strdup_printf("%.*g%%", value < 1000 ? 4 : 9, value < 1000 ? value : round(value));
+    return value >= 1000 ? text_count((uint64_t)MIN(round(value), 1e18))
+                         : g_strdup_printf("%.4g", value);
+}
+
+char *method_summary(const struct result *result)
+{
+    GString *summary = g_string_new(NULL);
+    for (unsigned i = 0; i < result->method.count; i++) {
+        const struct requirement_result *one = &result->method.requirements[i];
+        const struct requirement *stated = &one->requirement;
+        g_autofree char *measured = measure_format(stated->measure, one->measured);
+        g_autofree char *limit = measure_format(stated->measure, stated->limit);
+        if (one->status == CASE_SKIPPED)
+            continue;
+        g_string_append_printf(summary, "%s%s %s", summary->len ? "; " : "",
+                               measure_name(stated->measure), measured);
+        if (stated->entry_point)
+            g_string_append_printf(summary, " in %s", stated->entry_point);
+        if (one->status == CASE_FAILED)
+            g_string_append_printf(summary, " (%s %s %s)", stated->is_advice ? "aim for" : "needs",
+                                   measure_is_minimum(stated->measure) ? "at least" : "at most",
+                                   limit);
+    }
+    if (summary->len == 0)
+        g_string_assign(summary, result->diagnosis.was_simulated && !result->method.is_waived
+                                     ? "measured once the course tier passes"
+                                     : "only the simulator measures it");
     return g_string_free(summary, FALSE);
 }
 

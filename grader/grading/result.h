@@ -1,6 +1,7 @@
 // The outcome of grading one file. Every report (terminal, JSON, HTML, CSV) is made from this.
 #pragma once
 
+#include "grader/declaration/requirements.h"
 #include "grader/diagnosis/diagnosis.h"
 #include "grader/diagnosis/profile.h"
 #include "grader/runner/records.h"
@@ -32,8 +33,13 @@ struct case_result {
     char *printed;           // the start of what the submission printed, or NULL
     char *trace;             // or NULL
     struct records records;  // totals, kernels and timing; zeros if it was skipped
-    struct profile *profile; // exact if the options ask for one; otherwise sampled, or NULL
-    GBytes *outputs;         // with a call of the caller's own: what its `got` point into
+    struct profile *profile; // of a case that judges GPU work, or if the options ask; or NULL
+    struct call *call;       // see `keep_calls`; or NULL
+    GBytes *outputs;         // what the `got` of that call, or of the caller's own, point into
+    uint64_t budget;         // of warp instructions
+    double elements;         // see declaration_elements()
+    bool is_measured;
+    double measures[MEASURE_COUNT];
 
     struct wrong_output *wrong_output; // what its mismatch is about, or NULL
     // With `keep_arrays`, of a course case whose output is right and is a picture; otherwise NULL.
@@ -50,16 +56,30 @@ struct part_result {
     double points, weight;
 };
 
+struct requirement_result {
+    struct requirement requirement; // with the usual limit filled in
+    enum case_status status;        // skipped if it was not measured
+    double measured, points;
+};
+
 struct result {
     struct diagnosis diagnosis;
     const struct problem_set *set;
-    bool is_partial; // not every case was asked for, so the score means little
+    bool is_partial;     // not every case was asked for, so the score means little
+    bool is_for_student; // an instructor has graded it
 
     double score, max_score;
     struct part_result parts[PART_COUNT];
     struct {
         double points, weight, speedup; // all 0 unless a key file gives points for speed
     } speed;
+    struct method_result {
+        unsigned count;
+        struct requirement_result requirements[MAX_REQUIREMENTS];
+        enum case_status status; // advice cannot fail it
+        bool is_waived;          // a GPU has decided the grade, so nothing was measured
+        double points, weight;
+    } method;
     GPtrArray *cases;     // struct case_result: the simulator's, then the GPU's, small first
     char *repeat_options; // what the command that repeats a case needs besides --case
 
@@ -87,6 +107,12 @@ unsigned result_shown_parts(const struct result *result, enum part shown[PART_CO
 
 // "fails at 1 element; 15 of 18 cases are right"
 char *part_summary(const struct result *result, enum part part);
+
+// "parallel 4,096; coalesced 22%, and at least 90% is required"
+char *method_summary(const struct result *result);
+
+// "22%", "1,024", "2.95"
+char *measure_format(enum measure measure, double value);
 
 const char *status_name(enum case_status status);
 const char *status_word(enum case_status status); // "passed"

@@ -115,8 +115,17 @@ static bool review_variables(struct review *review, GError **error)
     result_merge_findings(result);
     const struct finding *worst = diagnosis_first_error(&result->diagnosis);
     struct case_result *first = worst ? result_case_of(result, worst) : result->cases->pdata[0];
-    if (!doubts_may_hide_overrun(worst) || first->ran_away || first->status == CASE_SKIPPED ||
-        first->records.totals.launches == 0)
+    // The case of an entry point that the file goes without says nothing of the others.
+    if (worst && !first->records.findings) {
+        worst = NULL;
+        for (unsigned i = result->cases->len; i-- > 0;) {
+            struct case_result *one = result->cases->pdata[i];
+            first = one->records.findings ? one : first;
+        }
+    }
+    if (!doubts_may_hide_overrun(worst) ||
+        (worst && review->optimised->options->seeks_only_verdict) || first->ran_away ||
+        first->status == CASE_SKIPPED || first->records.totals.launches == 0)
         return true;
 
     bool may_be_unset = worst && is_unexplained(worst);
@@ -191,8 +200,10 @@ bool review_unoptimised(const struct submission *optimised, struct result *resul
     if (!run_review(review_doubted, doubts, error) ||
         !run_review(review_variables, variables, error))
         return false;
-    add_values(optimised, result);
-    add_shapes(optimised, result);
+    if (!optimised->options->seeks_only_verdict) {
+        add_values(optimised, result);
+        add_shapes(optimised, result);
+    }
     return true;
 }
 

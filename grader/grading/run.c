@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "grader/asan/start.h"
+#include "grader/declaration/calls.h"
 #include "grader/diagnosis/places.h"
 #include "grader/grading/judge.h"
 #include "grader/sets/call.h"
+#include "grader/sets/steps.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -27,10 +29,8 @@ enum { THREAD_ORDERS = 1021 };
 static uint64_t calls_bytes(const struct trial *trial)
 {
     uint64_t bytes = 0;
-    for (unsigned c = 0; c < trial->call_count; c++) {
-        for (unsigned i = 0; i < trial->calls[c].argument_count; i++)
-            bytes += argument_bytes(&trial->calls[c].arguments[i]);
-    }
+    for (unsigned c = 0; c < trial->call_count; c++)
+        bytes += call_bytes(&trial->calls[c]);
     return bytes;
 }
 
@@ -40,11 +40,12 @@ static void set_limits(struct trial *trial, const struct run_request *request, s
     double factor = options->limits.time_factor * MAX(request->budget_factor, 1);
     uint64_t bytes = calls_bytes(trial);
     bool is_on_gpu = trial->submission->executable.backend == BACKEND_GPU;
-    uint64_t work = is_on_gpu ? 0 : options->set->work(request->test_case);
+    uint64_t work = is_on_gpu ? 0 : set_work(options->set, request->test_case);
     double host_seconds = factor * (HOST_SECONDS + (double)bytes / HOST_BYTES_PER_SECOND +
                                     (double)work / HOST_WORK_PER_SECOND);
 
     job->instruction_budget = (uint64_t)(factor * (double)(INSTRUCTION_ALLOWANCE + work));
+    trial->result->budget = job->instruction_budget;
     job->host_seconds = (uint32_t)MAX(host_seconds, 1);
     job->device_bytes = options->limits.memory_bytes / 2 + MEMORY_PER_CASE_BYTE * bytes;
     trial->limits = (struct process_limits){
@@ -140,9 +141,17 @@ static void keep_outcome(struct trial *trial, const struct run_request *request)
         const struct argument *argument = &trial->calls->arguments[i];
         result->profile->host_bytes += argument->on_host ? argument_bytes(argument) : 0;
     }
+    const struct grade_options *options = trial->submission->options;
+    result->elements = declaration_elements(options->set->declaration, trial->calls);
     result->records = outcome->records;
     outcome->records = (struct records){0};
-    if (request->call)
+    if (options->keep_calls && !request->call &&
+        (options->only_case || result->findings->len > 0)) {
+        struct call *shown = &trial->calls[trial->shown_call];
+        result->call = g_memdup2(shown, sizeof *shown);
+        shown->argument_count = 0;
+    }
+    if (request->call || result->call)
         result->outputs = g_steal_pointer(&outcome->outputs);
 }
 
@@ -160,36 +169,50 @@ static bool run_trial(struct trial *trial, const struct run_request *request, GE
         result->status = CASE_SKIPPED;
         return true;
     }
-    trial_judge(trial);
+    if (!trial_judge(trial, error))
+        return false;
     keep_outcome(trial, request);
+    return true;
+}
+
+static bool make_calls(struct trial *trial, const struct run_request *request, GError **error)
+{
+    const struct submission *submission = trial->submission;
+    const struct grade_options *options = submission->options;
+    for (unsigned c = 0; c < trial->call_count && !request->call; c++) {
+        trial->calls[c] = (struct call){request->test_case, .index = c};
+        if (!set_make_call(options->set, &submission->executable.supervision, &trial->calls[c],
+                           options->seed, error))
+            return false;
+    }
+    for (unsigned i = 0; i < trial->calls->argument_count; i++) {
+        trial->calls->arguments[i].got = NULL;
+        trial->argument_names[i] = submission_argument_name(submission, trial->calls, i);
+    }
     return true;
 }
 
 struct case_result *submission_run(struct submission *submission, const struct run_request *request,
                                    GError **error)
 {
-    const struct grade_options *options = submission->options;
-    struct call made[MAX_CALLS] = {0};
-    unsigned made_count = request->call ? 0 : MIN(request->test_case->extra_calls + 1, MAX_CALLS);
-    for (unsigned c = 0; c < made_count; c++)
-        call_make(&made[c], options->set, request->test_case, c, options->seed);
-    for (unsigned i = 0; request->call && i < request->call->argument_count; i++)
-        request->call->arguments[i].got = NULL;
-
+    const struct test_case *test_case = request->test_case;
+    g_autofree struct call *made = g_new0(struct call, MAX_CALLS);
     struct trial trial = {
         .submission = submission,
         .calls = request->call ? request->call : made,
-        .call_count = request->call ? 1 : made_count,
-        .has_expected = request->has_expected,
-        .result = case_result_new(request->test_case, submission->executable.backend),
+        .call_count = request->call ? 1 : MIN(test_case->extra_calls + 1, MAX_CALLS),
+        .result = case_result_new(test_case, submission->executable.backend),
     };
-    for (unsigned i = 0; i < trial.calls->argument_count; i++)
-        trial.argument_names[i] =
-            submission_argument_name(submission, i, trial.calls->arguments[i].name);
-    if (!run_trial(&trial, request, error))
+    if (set_goes_without(submission->options->set, submission->executable.source,
+                         test_case->entry_point)) {
+        case_result_add(trial.result, submission,
+                        submission_lack(submission, test_case->entry_point));
+        case_result_settle(trial.result);
+    } else if (!make_calls(&trial, request, error) || !run_trial(&trial, request, error)) {
         g_clear_pointer(&trial.result, case_result_free);
+    }
     worker_outcome_clear(&trial.outcome);
-    for (unsigned c = 0; c < made_count; c++)
+    for (unsigned c = 0; c < MAX_CALLS; c++)
         call_clear(&made[c]);
     return trial.result;
 }

@@ -2,7 +2,9 @@
 // away, whatever came after it is thrown out, finished or not.
 #include "grader/grading/schedule.h"
 
+#include "grader/diagnosis/doubts.h"
 #include "grader/grading/conclude.h"
+#include "grader/sets/steps.h"
 
 struct slot {
     const struct test_case *test_case;
@@ -37,7 +39,8 @@ static int compare_cases(const void *first, const void *second, void *data)
     const struct test_case *b = *(struct test_case *const *)second;
     int by_name = g_str_equal(b->name, "tiny") - g_str_equal(a->name, "tiny");
     int by_tier = (a->tier == TIER_SCALE) - (b->tier == TIER_SCALE);
-    int by_work = (set->work(a) > set->work(b)) - (set->work(a) < set->work(b));
+    uint64_t work_of_a = set_work(set, a), work_of_b = set_work(set, b);
+    int by_work = (work_of_a > work_of_b) - (work_of_a < work_of_b);
     return by_name ? by_name : by_tier ? by_tier : by_work;
 }
 
@@ -89,10 +92,15 @@ static void skip(struct result *result, const struct test_case *test_case, enum 
 }
 
 // Larger cases would run away too, unless the first and larger `tiny` has shown that they need not.
-static bool dooms_the_rest(const struct problem_set *set, const struct slot *slots, unsigned index)
+static bool dooms_the_rest(const struct grade_options *options, const struct slot *slots,
+                           unsigned index)
 {
-    return slots[index].result->ran_away &&
-           set->work(slots[index].test_case) >= set->work(slots[0].test_case);
+    const struct case_result *result = slots[index].result;
+    if (options->seeks_only_verdict && result->status == CASE_FAILED &&
+        !doubts_first(result->findings))
+        return true;
+    return result->ran_away && set_work(options->set, slots[index].test_case) >=
+                                   set_work(options->set, slots[0].test_case);
 }
 
 static bool collect(struct schedule *schedule, GThreadPool *pool, struct slot *slots,
@@ -100,14 +108,14 @@ static bool collect(struct schedule *schedule, GThreadPool *pool, struct slot *s
 {
     const struct grade_options *options = schedule->submission->options;
     enum backend backend = schedule->submission->executable.backend;
-    bool is_doomed = false;
+    g_autoptr(GPtrArray) doomed = g_ptr_array_new(); // entry points; NULL stands for all together
     for (unsigned i = 0; i < count; i++) {
         bool is_scale = slots[i].test_case->tier == TIER_SCALE;
         if (is_scale && backend == BACKEND_SIMULATOR) {
             skip(result, slots[i].test_case, backend, "needs a GPU");
             continue;
         }
-        if (is_doomed) {
+        if (g_ptr_array_find(doomed, slots[i].test_case->entry_point, NULL)) {
             skip(result, slots[i].test_case, backend, "a smaller case had to be stopped");
             continue;
         }
@@ -122,7 +130,8 @@ static bool collect(struct schedule *schedule, GThreadPool *pool, struct slot *s
             g_propagate_error(error, g_steal_pointer(&slots[i].error));
             return false;
         }
-        is_doomed = dooms_the_rest(options->set, slots, i);
+        if (dooms_the_rest(options, slots, i))
+            g_ptr_array_add(doomed, (char *)slots[i].test_case->entry_point);
         g_ptr_array_add(result->cases, g_steal_pointer(&slots[i].result));
     }
     return true;

@@ -2,7 +2,10 @@
 // a cluster agree on them. The verdict counts every case on both.
 #include <math.h>
 
+#include "grader/declaration/declaration.h"
 #include "grader/grading/conclude.h"
+#include "grader/grading/method.h"
+#include "grader/sets/steps.h"
 
 static bool has_unsupported(const GPtrArray *findings)
 {
@@ -25,8 +28,13 @@ static void note_failure(struct part_result *part, const struct case_result *fai
                          const struct problem_set *set)
 {
     if (!part->smallest_failure ||
-        set->work(failure->test_case) < set->work(part->smallest_failure->test_case))
+        set_work(set, failure->test_case) < set_work(set, part->smallest_failure->test_case))
         part->smallest_failure = failure;
+}
+
+static bool is_right(const struct case_result *one)
+{
+    return one->test_case->tier == TIER_SCALE ? one->status == CASE_PASSED : one->output_is_right;
 }
 
 static void tally_tiers(struct result *result, enum backend scored)
@@ -35,13 +43,12 @@ static void tally_tiers(struct result *result, enum backend scored)
         const struct case_result *one = result->cases->pdata[i];
         struct part_result *part = &result->parts[one->test_case->tier];
         bool is_scale = one->test_case->tier == TIER_SCALE;
-        bool is_right = is_scale ? one->status == CASE_PASSED : one->output_is_right;
-        if (one->status != CASE_SKIPPED && !is_right)
+        if (one->status != CASE_SKIPPED && !is_right(one))
             note_failure(part, one, result->set);
         if (one->backend != scored && !is_scale)
             continue;
         part->case_count++;
-        part->right_count += is_right;
+        part->right_count += is_right(one);
         part->skipped_count += one->status == CASE_SKIPPED;
     }
     for (struct part_result *part = result->parts; part <= &result->parts[PART_SCALE]; part++) {
@@ -53,12 +60,19 @@ static void tally_tiers(struct result *result, enum backend scored)
     }
 }
 
-static bool has_error(const struct result *result, enum backend backend, enum finding_kind first,
-                      enum finding_kind last)
+// The cases that are scored together: all, or those of one entry point.
+struct group {
+    const struct result *result;
+    enum backend backend;
+    const char *entry_point;
+};
+
+static bool has_error(const struct group *group, enum finding_kind first, enum finding_kind last)
 {
-    for (unsigned i = 0; i < result->cases->len; i++) {
-        const struct case_result *one = result->cases->pdata[i];
-        if (one->backend != backend || one->test_case->tier == TIER_SCALE)
+    for (unsigned i = 0; i < group->result->cases->len; i++) {
+        const struct case_result *one = group->result->cases->pdata[i];
+        if (one->backend != group->backend || one->test_case->tier == TIER_SCALE ||
+            one->test_case->entry_point != group->entry_point)
             continue;
         for (enum finding_kind kind = first; kind <= last; kind++) {
             if (finding_list_error(one->findings, kind))
@@ -68,33 +82,84 @@ static bool has_error(const struct result *result, enum backend backend, enum fi
     return false;
 }
 
-static double share_right(const struct part_result *part)
+static double share_right(const struct group *group, enum tier tier)
 {
-    return part->case_count ? (double)part->right_count / part->case_count : 0;
+    unsigned count = 0, right = 0;
+    for (unsigned i = 0; i < group->result->cases->len; i++) {
+        const struct case_result *one = group->result->cases->pdata[i];
+        if (one->test_case->tier == tier && one->test_case->entry_point == group->entry_point &&
+            (one->backend == group->backend || tier == TIER_SCALE)) {
+            count++;
+            right += is_right(one);
+        }
+    }
+    return count ? (double)right / count : 0;
+}
+
+// Down to a tenth, so that a part with a failure never rounds up to full marks.
+static double points_for(double share, double weight)
+{
+    return share > 1 - 1e-9 ? weight : floor(10 * weight * share + 1e-9) / 10;
+}
+
+// What the groups have earned, each from 0 to 1, added up.
+struct shares {
+    double parts[PART_COUNT], requirements[MAX_REQUIREMENTS];
+};
+
+static void score_group(struct result *result, const struct group *group, struct shares *shares)
+{
+    bool has_course = share_right(group, TIER_COURSE) == 1;
+    bool is_safe = !has_error(group, FINDING_COMPILE_ERROR, FINDING_LIBRARY_USE);
+    bool is_own_work = !has_error(group, FINDING_NO_GPU_WORK, FINDING_LIBRARY_USE);
+    for (unsigned i = 0; i < result->method.count; i++) {
+        const struct requirement *stated = &result->method.requirements[i].requirement;
+        enum case_status status = method_status(result, stated, group->entry_point);
+        // One that has no points of its own costs what any other error does.
+        is_safe &= status != CASE_FAILED || stated->is_advice || stated->points > 0;
+        shares->requirements[i] +=
+            has_course && is_own_work &&
+            (status == CASE_PASSED ||
+             (result->method.is_waived && requirement_applies(stated, group->entry_point)));
+    }
+
+    enum case_status *safety = &result->parts[PART_SAFETY].status;
+    if (!is_safe || (!has_course && *safety != CASE_FAILED))
+        *safety = is_safe ? CASE_SKIPPED : CASE_FAILED;
+    shares->parts[PART_COURSE] += is_own_work && has_course;
+    shares->parts[PART_EDGE] += is_own_work * share_right(group, TIER_EDGE);
+    shares->parts[PART_SCALE] += is_own_work * share_right(group, TIER_SCALE);
+    shares->parts[PART_SAFETY] += has_course && is_safe;
 }
 
 static void award_points(struct result *result, enum backend scored, const double *weights)
 {
-    struct part_result *parts = result->parts;
-    bool has_course = share_right(&parts[PART_COURSE]) == 1;
-    bool is_safe = !has_error(result, scored, FINDING_COMPILE_ERROR, FINDING_LIBRARY_USE);
-    bool is_own_work = !has_error(result, scored, FINDING_NO_GPU_WORK, FINDING_LIBRARY_USE);
-    parts[PART_SAFETY].status = !is_safe ? CASE_FAILED : has_course ? CASE_PASSED : CASE_SKIPPED;
+    const struct declaration *declaration = result->set->declaration;
+    bool are_apart = declaration && declaration->scores_each_entry;
+    unsigned groups = are_apart ? declaration->entry_count : 1;
+    struct shares shares = {0};
+    result->parts[PART_SAFETY].status = CASE_PASSED;
+    for (unsigned i = 0; i < groups; i++)
+        score_group(
+            result,
+            &(struct group){result, scored, are_apart ? declaration->entries[i].name : NULL},
+            &shares);
 
-    const double shares[PART_COUNT] = {
-        [PART_COURSE] = has_course,
-        [PART_EDGE] = share_right(&parts[PART_EDGE]),
-        [PART_SCALE] = share_right(&parts[PART_SCALE]),
-        [PART_SAFETY] = has_course && is_safe,
-    };
-    result->score = result->max_score = 0;
+    struct method_result *method = &result->method;
+    for (unsigned i = 0; i < method->count; i++) {
+        struct requirement_result *one = &method->requirements[i];
+        one->points =
+            points_for(shares.requirements[i] / (one->requirement.entry_point ? 1 : groups),
+                       one->requirement.points);
+        method->points += one->points;
+        method->weight += one->requirement.points;
+    }
+    result->score = method->points;
+    result->max_score = method->weight;
     for (int i = 0; i < PART_COUNT; i++) {
-        parts[i].weight = weights[i];
-        // Down to a tenth, so that a tier with a failure never rounds up to full marks.
-        parts[i].points =
-            shares[i] == 1 ? weights[i] : floor(10 * weights[i] * shares[i] + 1e-9) / 10;
-        parts[i].points *= is_own_work;
-        result->score += parts[i].points;
+        result->parts[i].weight = weights[i];
+        result->parts[i].points = points_for(shares.parts[i] / groups, weights[i]);
+        result->score += result->parts[i].points;
         result->max_score += weights[i];
     }
 }
@@ -139,6 +204,8 @@ void result_conclude(struct result *result, const struct grade_options *options)
     for (int i = 0; i < PART_COUNT; i++)
         result->parts[i] = (struct part_result){0};
     tally_tiers(result, scored);
+    method_tally(result, &options->requirements);
+    result->method.is_waived = gpu_decides;
     award_points(result, scored, options->weights);
     give_verdict(result, is_unsupported && !gpu_decides);
 }

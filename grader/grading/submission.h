@@ -10,6 +10,7 @@ struct submission {
     const struct lab *lab;
     const struct grade_options *options;
     struct executable executable;
+    struct adapter adapter;
     GArray *entry_points;          // struct definition, one for each of the set's
     struct side_job *survey_ahead; // or NULL
 };
@@ -25,18 +26,21 @@ bool submission_survey(const struct submission *submission, struct survey *surve
 // Adds a build finding for each entry point that is missing or has another signature.
 void submission_check_entry_points(struct submission *submission);
 
-// The definition of the entry point that takes, or returns, argument `index` of the call.
-const struct definition *submission_entry_point(const struct submission *submission,
-                                                unsigned index);
+// Says that a case is for an entry point which the file goes without.
+struct finding *submission_lack(const struct submission *submission, const char *entry_point);
 
-// What the student calls argument `index`; `fallback` if that cannot be told.
-const char *submission_argument_name(const struct submission *submission, unsigned index,
-                                     const char *fallback);
+// The definition of the entry point that takes, or returns, argument `index` of the case's calls.
+// With MAX_ARGUMENTS, that of the one which does most.
+const struct definition *submission_entry_point(const struct submission *submission,
+                                                const struct test_case *test_case, unsigned index);
+
+// What the student calls argument `index`, or else what the set does.
+const char *submission_argument_name(const struct submission *submission, const struct call *call,
+                                     unsigned index);
 
 struct run_request {
     const struct test_case *test_case;
     struct call *call; // the caller's own, which gets its `got` set; or NULL to make the case's
-    bool has_expected; // the call's expected values need not be worked out again
     unsigned timed_runs;
     unsigned budget_factor;            // 0 counts as 1
     const char *const *prefix;         // words before the worker's name, or NULL

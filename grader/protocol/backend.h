@@ -72,6 +72,10 @@ void worker_allow_writes(const void *pointer);
 const struct job_argument *worker_host_argument(uintptr_t address, uint32_t *index,
                                                 uintptr_t *start);
 
+// Has the adapter call the entry point, as often as the call asks.
+union adapter_value;
+void worker_enter(const struct job_call *call, const union adapter_value *values);
+
 // What a buffer starts with, or NULL for poison; and where it goes afterwards, or NULL.
 const void *worker_contents(const struct job_argument *argument);
 void *worker_result(const struct job_argument *argument);

@@ -59,7 +59,16 @@ struct job_argument {
     uint64_t result_offset;   // in RESULTS_FD, for outputs
 };
 
+// For an entry point that is a kernel or a __device__ function. Otherwise only `entry` counts.
+struct job_launch {
+    uint32_t entry; // where a case is for one entry point: which, from 1
+    uint32_t grid[3], block[3], shared_bytes;
+    uint32_t callers, results; // how many threads call the function, and keep what it returns
+    uint32_t repeats;          // so many launches, each on its share of every buffer; 0 for one
+};
+
 struct job_call {
+    struct job_launch launch;
     uint32_t argument_count;
     struct job_argument arguments[MAX_ARGUMENTS];
 };

@@ -31,6 +31,7 @@ struct profile_counts {
     uint64_t bytes;   // asked for; what several threads of a warp ask for at once counts once
 
     uint64_t sectors, needed_sectors; // moved, and the fewest that could hold `bytes`
+    uint64_t aligned_sectors;         // moved if every run of neighbouring bytes started a sector
     uint64_t buffer_bytes;            // the sizes of the buffers concerned, once for each launch
     uint64_t stride;                  // the usual distance in bytes between neighbouring threads
     uint64_t busiest_word;            // the most atomics that one word took, in each launch
@@ -39,6 +40,8 @@ struct profile_counts {
     uint64_t divergent;             // times that a warp went both ways
 
     uint64_t blocks, warps, instructions; // of launches
+    uint64_t span;        // the accesses of the warp that made most, summed over the launches
+    uint64_t shared_span; // the most passes through shared memory by one warp of one launch
 };
 
 struct profile_record {

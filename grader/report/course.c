@@ -29,19 +29,22 @@ static char *describe(const struct progress *progress, const struct style *style
 bool course_print(FILE *stream, GError **error)
 {
     struct style style = style_for(stream);
+    const struct problem_set *const *sets = course_sets(error);
+    if (!sets)
+        return false;
     int name_width = 0, title_width = 0;
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = sets; *set; set++) {
         name_width = MAX(name_width, (int)strlen((*set)->name));
         title_width = MAX(title_width, (int)strlen((*set)->title));
     }
 
     g_autofree char *next = NULL;
     unsigned count = 0, passed = 0;
-    for (const struct problem_set *const *set = problem_sets; *set; set++, count++) {
+    for (const struct problem_set *const *set = sets; *set; set++, count++) {
         struct progress progress;
         if (!progress_read(*set, &progress, error))
             return false;
-        if (set == problem_sets || set[0]->elective != set[-1]->elective)
+        if (set == sets || set[0]->elective != set[-1]->elective)
             fprintf(stream, "%s%s%s\n", style.bold, (*set)->elective ? "Electives" : "The course",
                     style.plain);
         g_autofree char *state = describe(&progress, &style);

@@ -3,19 +3,18 @@
 #include <string.h>
 
 #include "grader/render/style.h"
+#include "grader/sets/files.h"
 #include "grader/support/error.h"
-#include "grader/support/paths.h"
 #include "grader/support/text.h"
 
 enum { MAX_COLUMNS = 100 };
 
 GPtrArray *hints_read(const struct problem_set *set, GError **error)
 {
-    g_autofree char *path = path_of_resource("problem_sets/%s/hints.md", set->name);
+    g_autofree char *path = set_file(set, "hints.md");
     g_autofree char *contents = NULL;
-    if (!g_file_get_contents(path, &contents, NULL, error))
-        return NULL;
-    g_autofree char *text = text_printable(contents);
+    g_file_get_contents(path, &contents, NULL, NULL);
+    g_autofree char *text = text_printable(contents ? contents : "");
     g_auto(GStrv) parts =
         g_regex_split_simple("^\\x{FEFF}?## Hint\\b.*$", text, G_REGEX_MULTILINE, 0);
 

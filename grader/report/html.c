@@ -17,6 +17,18 @@ static void add_header(GString *page, const struct result *result)
     html_add_header(page, diagnosis, &header);
 }
 
+static void add_card(GString *page, const char *name, enum case_status status, double points,
+                     double weight, char *summary)
+{
+    g_autofree char *earned =
+        weight > 0 ? g_strdup_printf("%g / %g", points, weight) : g_strdup(status_word(status));
+    page_add(page,
+             "<div class=\"card %s\"><p><b>%s</b> <span class=\"points\">%s</span></p><p "
+             "class=\"faint\">%s</p></div>\n",
+             status_name(status), name, earned, summary);
+    g_free(summary);
+}
+
 static void add_parts(GString *page, const struct result *result)
 {
     enum part order[PART_COUNT];
@@ -24,15 +36,13 @@ static void add_parts(GString *page, const struct result *result)
     g_string_append(page, "<div class=\"parts\">\n");
     for (unsigned i = 0; i < count; i++) {
         const struct part_result *part = &result->parts[order[i]];
-        g_autofree char *summary = part_summary(result, order[i]);
-        g_autofree char *points = part->weight > 0
-                                      ? g_strdup_printf("%g / %g", part->points, part->weight)
-                                      : g_strdup(status_word(part->status));
-        page_add(page,
-                 "<div class=\"card %s\"><p><b>%s</b> <span class=\"points\">%s</span></p><p "
-                 "class=\"faint\">%s</p></div>\n",
-                 status_name(part->status), part_name(order[i]), points, summary);
+        add_card(page, part_name(order[i]), part->status, part->points, part->weight,
+                 part_summary(result, order[i]));
     }
+    const struct method_result *method = &result->method;
+    if (method->status != CASE_SKIPPED || method->weight > 0)
+        add_card(page, "method", method->status, method->points, method->weight,
+                 method_summary(result));
     g_string_append(page, "</div>\n");
 }
 

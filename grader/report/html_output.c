@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/render/page.h"
+#include "grader/sets/compare.h"
 #include "grader/support/text.h"
 #include "utils/picture_file.h"
 
@@ -98,15 +99,12 @@ static void add_pictures(GString *page, const struct wrong_output *output, bool 
 // NaN for what cannot be drawn.
 static double value_at(const struct wrong_output *output, GBytes *array, size_t index)
 {
-    const void *values = g_bytes_get_data(array, NULL);
-    if (output->type == ELEMENT_U8 || output->type == ELEMENT_BOOL)
-        return ((const uint8_t *)values)[index];
-    uint32_t bits = ((const uint32_t *)values)[index];
-    if (array == output->got && output->unwritten_count > 0 && bits == POISON_BYTE * 0x01010101U)
-        return NAN;
-    if (output->type == ELEMENT_F32)
-        return isfinite(((const float *)values)[index]) ? ((const float *)values)[index] : NAN;
-    return output->type == ELEMENT_I32 ? (double)(int32_t)bits : (double)bits;
+    struct argument drawn = {
+        .role = ROLE_OUTPUT, .type = output->type, .got = g_bytes_get_data(array, NULL)};
+    double value = (double)element_get(output->type, drawn.got, index);
+    bool is_unwritten = array == output->got && output->unwritten_count > 0 &&
+                        element_bytes(output->type) > 1 && element_is_untouched(&drawn, index);
+    return isfinite(value) && !is_unwritten ? value : NAN;
 }
 
 struct range {
@@ -178,7 +176,7 @@ static void add_curves(GString *page, const struct wrong_output *output)
              PLOT_LEFT, PLOT_TOP, PLOT_WIDTH, PLOT_HEIGHT);
     add_curve(page, output, output->expected, axis, "expected");
     add_curve(page, output, output->got, axis, "got");
-    int digits = output->type == ELEMENT_F32 ? 6 : 11;
+    int digits = element_is_real(output->type) ? 6 : 11;
     g_autofree char *high = g_strdup_printf("%.*g", digits, axis.high);
     g_autofree char *low = g_strdup_printf("%.*g", digits, axis.low);
     add_label(page, PLOT_LEFT - 6, PLOT_TOP + 10, "end", high);

@@ -70,6 +70,24 @@ static json_t *speed_to_json(const struct result *result)
                      json_points(result->speed.weight), "speedup", result->speed.speedup);
 }
 
+static json_t *requirements_to_json(const struct result *result)
+{
+    json_t *list = json_array();
+    for (unsigned i = 0; i < result->method.count; i++) {
+        const struct requirement_result *one = &result->method.requirements[i];
+        const struct requirement *stated = &one->requirement;
+        json_array_append_new(
+            list,
+            json_pack("{ss ss* ss so* so* sb so so}", "name", measure_name(stated->measure),
+                      "entry_point", stated->entry_point, "status", status_name(one->status),
+                      "measured", one->status == CASE_SKIPPED ? NULL : json_points(one->measured),
+                      "limit", isnan(stated->limit) ? NULL : json_points(stated->limit), "advice",
+                      stated->is_advice, "points", json_points(one->points), "max_points",
+                      json_points(stated->points)));
+    }
+    return list;
+}
+
 json_t *result_to_json(const struct result *result)
 {
     const struct diagnosis *diagnosis = &result->diagnosis;
@@ -88,5 +106,6 @@ json_t *result_to_json(const struct result *result)
                           json_points(result->score), "max_score", json_points(result->max_score),
                           "partial", result->is_partial, "tiers", parts_to_json(result), "cases",
                           cases, "timing", timing_to_json(result), "speed", speed_to_json(result)));
+    json_object_set_new(object, "requirements", requirements_to_json(result));
     return object;
 }

@@ -29,6 +29,21 @@ static void print_row(FILE *stream, const char *name, enum case_status status, c
             status_word(status), style->plain, points, summary);
 }
 
+static char *format_points(double points, double weight)
+{
+    return weight > 0 ? g_strdup_printf("%4g/%-3g ", points, weight) : g_strnfill(9, ' ');
+}
+
+static void print_method(FILE *stream, const struct result *result, const struct style *style)
+{
+    const struct method_result *method = &result->method;
+    g_autofree char *summary = method_summary(result);
+    g_autofree char *points = format_points(method->points, method->weight);
+    if (method->status != CASE_SKIPPED || (method->weight > 0 && !result->is_partial))
+        print_row(stream, "method", method->status, result->is_partial ? "" : points, summary,
+                  style);
+}
+
 static void print_parts(FILE *stream, const struct result *result, const struct style *style)
 {
     enum part order[PART_COUNT];
@@ -36,9 +51,7 @@ static void print_parts(FILE *stream, const struct result *result, const struct 
     for (unsigned i = 0; i < count; i++) {
         const struct part_result *part = &result->parts[order[i]];
         g_autofree char *summary = part_summary(result, order[i]);
-        g_autofree char *points = part->weight > 0
-                                      ? g_strdup_printf("%4g/%-3g ", part->points, part->weight)
-                                      : g_strnfill(9, ' ');
+        g_autofree char *points = format_points(part->points, part->weight);
         print_row(stream, part_name(order[i]), part->status, points, summary, style);
     }
 }
@@ -107,6 +120,8 @@ void terminal_report(FILE *stream, const struct result *result, bool shows_all)
         print_cases(stream, result, &style);
     else if (result->cases->len > 0)
         print_parts(stream, result, &style);
+    if (result->cases->len > 0)
+        print_method(stream, result, &style);
     if (result->timed_case)
         print_timing(stream, result);
     fputc('\n', stream);

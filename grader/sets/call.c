@@ -2,6 +2,7 @@
 #include "grader/sets/call.h"
 
 #include <glib.h>
+#include <string.h>
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
@@ -47,19 +48,34 @@ struct argument *call_add_buffer(struct call *call, const char *name, enum argum
     return buffer;
 }
 
+struct argument *call_argument(const struct call *call, const char *name)
+{
+    for (unsigned i = 0; i < call->argument_count; i++)
+        if (g_str_equal(call->arguments[i].name, name))
+            return (struct argument *)&call->arguments[i];
+    g_error("the call has no argument '%s'", name);
+}
+
+void *argument_allocate(struct argument *input, size_t count)
+{
+    input->count = input->shape[0] = count;
+    input->contents = g_realloc(input->contents, MAX(argument_bytes(input), 1));
+    return memset(input->contents, 0, argument_bytes(input));
+}
+
+uint64_t call_bytes(const struct call *call)
+{
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < call->argument_count; i++)
+        bytes += argument_bytes(&call->arguments[i]);
+    return bytes;
+}
+
 struct random call_random(const struct problem_set *set, const char *case_name, unsigned index,
                           uint64_t seed)
 {
     g_autofree char *sequence = g_strdup_printf("%s/%s/%u", set->name, case_name, index);
     return random_start(seed, sequence);
-}
-
-void call_make(struct call *call, const struct problem_set *set, const struct test_case *test_case,
-               unsigned index, uint64_t seed)
-{
-    *call = (struct call){.test_case = test_case, .index = index};
-    struct random random = call_random(set, test_case->name, index, seed);
-    set->make(call, &random);
 }
 
 void call_clear(struct call *call)

@@ -1,15 +1,11 @@
 // Finds where an output is wrong, and names the patterns that any set can show.
 #include "grader/sets/compare.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-size_t element_bytes(enum element_type type)
-{
-    return type == ELEMENT_BOOL || type == ELEMENT_U8 ? 1 : 4;
-}
 
 void mismatch_explain(struct mismatch *mismatch, const char *pattern, const char *hint,
                       const char *explanation, ...)
@@ -25,9 +21,9 @@ void mismatch_explain(struct mismatch *mismatch, const char *pattern, const char
 
 bool element_is_untouched(const struct argument *output, size_t index)
 {
-    static const unsigned char poison[] = {POISON_BYTE, POISON_BYTE, POISON_BYTE, POISON_BYTE};
+    static const uint64_t poison = POISON_BYTE * UINT64_C(0x0101010101010101);
     size_t bytes = element_bytes(output->type);
-    const unsigned char *arrived = poison;
+    const void *arrived = &poison;
     if (output->role == ROLE_PRESET_OUTPUT)
         arrived = (const unsigned char *)output->contents + index * bytes;
     return memcmp((const unsigned char *)output->got + index * bytes, arrived, bytes) == 0;
@@ -166,6 +162,44 @@ bool compare_exact(const struct argument *output, struct mismatch *mismatch)
     return memcmp(output->got, output->expected, output->count * element_bytes(output->type)) ==
                0 ||
            compare_each(output, is_identical, NULL, mismatch);
+}
+
+// Written as "is within", so that a NaN is not. Nothing finite is near an infinity.
+static bool is_within_tolerance(const struct argument *output, size_t index, const void *context)
+{
+    (void)context;
+    long double got = element_get(output->type, output->got, index);
+    long double expected = element_get(output->type, output->expected, index);
+    return got == expected ||
+           (isfinite(expected) &&
+            fabsl(got - expected) <=
+                output->tolerance.absolute + output->tolerance.relative * fabsl(expected) &&
+            !(output->role == ROLE_OUTPUT && element_is_real(output->type) &&
+              element_bytes(output->type) > 2 && element_is_untouched(output, index)));
+}
+
+static void explain_tolerance(const struct argument *output, struct mismatch *mismatch)
+{
+    long double got = element_get(output->type, output->got, mismatch->first_wrong);
+    long double expected = element_get(output->type, output->expected, mismatch->first_wrong);
+    long double allowed = output->tolerance.absolute + output->tolerance.relative * fabsl(expected);
+    if (!mismatch->pattern && !element_is_untouched(output, mismatch->first_wrong) && allowed > 0 &&
+        isfinite(got - expected))
+        snprintf(mismatch->explanation, sizeof mismatch->explanation,
+                 "it is off by %.3Lg, and may be off by %.3Lg", fabsl(got - expected), allowed);
+}
+
+bool compare_within(const struct argument *output, struct mismatch *mismatch)
+{
+    if (output->type == ELEMENT_RGBA || output->is_picture)
+        return compare_levels(output, (int)output->tolerance.absolute, 4, mismatch);
+    if (!element_is_real(output->type) &&
+        output->tolerance.absolute + output->tolerance.relative == 0)
+        return compare_exact(output, mismatch);
+    if (compare_each(output, is_within_tolerance, NULL, mismatch))
+        return true;
+    explain_tolerance(output, mismatch);
+    return false;
 }
 
 struct level_test {

@@ -1,12 +1,15 @@
 // Comparisons that most sets share.
 #pragma once
 
-#include "grader/sets/set.h"
+#include "grader/sets/elements.h"
 
 // Each returns true if `output` is right. Otherwise it says in `mismatch` where and how often it is
 // wrong, and names the patterns that need no knowledge of the set: nothing written, the end not
 // written, right only in the first block. A set then looks for its own patterns.
 bool compare_exact(const struct argument *output, struct mismatch *mismatch);
+
+// The shared comparison, by the output's `tolerance`. A NaN fails it, and -0 equals 0.
+bool compare_within(const struct argument *output, struct mismatch *mismatch);
 
 // For bytes and RGBA pixels. `channels` is 3 to ignore alpha. It also names the patterns of
 // pictures: rows and columns swapped, red and blue swapped, wrong alpha.
@@ -37,5 +40,3 @@ __attribute__((format(printf, 4, 5))) void mismatch_explain(struct mismatch *mis
 #define FIRST_PART_HINT                                                                            \
     "work out which thread should take the next one. Is it launched, does it get there, and does " \
     "its part reach the result, also from another warp or block?"
-
-size_t element_bytes(enum element_type type);

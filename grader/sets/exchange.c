@@ -31,6 +31,7 @@ uint64_t job_reserve(uint64_t *end, uint64_t bytes)
 void job_describe_call(const struct call *call, struct job_call *out, uint64_t *job_end,
                        uint64_t *results_end)
 {
+    out->launch = call->launch;
     out->argument_count = call->argument_count;
     for (unsigned i = 0; i < call->argument_count; i++) {
         const struct argument *argument = &call->arguments[i];

@@ -1,6 +1,8 @@
 // How `cs344 run` takes pictures through a set: plan(), make(), the submission, then finish().
 #pragma once
 
+#include <string.h>
+
 #include "datasets/picture.h"
 #include "grader/sets/set.h"
 
@@ -34,12 +36,17 @@ struct pipeline {
     // Quick. Returns false, with the cause in `refusal`, if the pictures do not go together.
     bool (*plan)(const struct pipeline_request *request, struct pipeline_plan *plan);
 
-    // In place of the set's make(). The set's reference() and compare() then judge the call.
+    // In place of grader_make(), or of make(). The call is then judged as any other.
     void (*make)(struct call *call, const struct pipeline_request *request);
 
     // Makes the result, in `pixels`, from the outputs' `got`, which may hold anything at all.
     struct picture (*finish)(const struct call *call, const struct pipeline_request *request);
 };
+
+static inline void argument_set_picture(struct argument *input, const struct picture *picture)
+{
+    memcpy(input->contents, picture->pixels, input->count * sizeof *picture->pixels);
+}
 
 // Adds a buffer that reports show as a picture, with indices as row and column.
 static inline struct argument *call_add_picture(struct call *call, const char *name,

@@ -1,5 +1,4 @@
-// All that a problem set knows of the grader. problem_sets/<set>/grader.c defines one
-// `const struct problem_set <set>_set`, and problem_sets/order.txt gives it its place.
+// All that a problem set's grader.c knows of the grader: see docs/set-reference.md.
 #pragma once
 
 #include <stddef.h>
@@ -10,18 +9,44 @@ struct random;   // datasets/random.h
 struct pipeline; // grader/sets/pipeline.h
 
 enum tier { TIER_COURSE, TIER_EDGE, TIER_SCALE };
+enum { MAX_SIZES = 16, MAX_DIMENSIONS = 4 };
 
 struct test_case {
     const char *name;
     enum tier tier;
     const char *description; // completes "fails at ...": "1 element", "1025 equal keys"
-    size_t size[4];          // the set's own meaning: elements, or rows and columns, ...
-    int variant;             // the set's own meaning: which values to generate
+    size_t size[MAX_SIZES];  // its numbers, in the order in which [cases] first names them
+    int variant;             // which values to make: its place, from 0, among the set's `variants`
     unsigned extra_calls;    // further calls in the same process
-    bool judges_gpu_work;    // the one course case on which no_gpu_work is judged
+    bool judges_gpu_work;    // the course case on which no_gpu_work and requirements are judged
+
+    const char *entry_point;              // the only one that it calls, or NULL
+    bool is_users;                        // its input comes from --input
+    const struct declared_case *declared; // the grader's own
 };
 
-enum element_type { ELEMENT_BOOL, ELEMENT_U8, ELEMENT_I32, ELEMENT_U32, ELEMENT_F32, ELEMENT_RGBA };
+enum element_type {
+    ELEMENT_BOOL,
+    ELEMENT_U8,
+    ELEMENT_I32,
+    ELEMENT_U32,
+    ELEMENT_F32,
+    ELEMENT_RGBA,
+    ELEMENT_I8,
+    ELEMENT_I16,
+    ELEMENT_U16,
+    ELEMENT_I64,
+    ELEMENT_U64,
+    ELEMENT_F16,
+    ELEMENT_BF16,
+    ELEMENT_F64,
+    ELEMENT_TYPE_COUNT,
+};
+
+// An element is right if it is off by at most absolute + relative * |expected|.
+struct tolerance {
+    double absolute, relative;
+};
 
 struct argument {
     const char *name; // as in the skeleton
@@ -32,20 +57,30 @@ struct argument {
     bool is_picture; // reports draw it
     bool on_host;    // set it for a host pointer, a reference or a return value
     unsigned misalignment; // set it for a pointer that many bytes past an aligned address
-    uint64_t scalar;
-    void *contents;  // inputs and preset outputs: starts as zeros, for make() to fill
-    void *expected;  // outputs: starts as zeros, for reference() to fill
-    const void *got; // outputs: what the submission left there, for compare()
+    uint64_t scalar;       // an integer, or the bits of a float or a double: see elements.h
+    void *contents;        // inputs and preset outputs: starts as zeros, for make() to fill
+    void *expected;        // outputs: starts as zeros, for reference() to fill
+    const void *got;       // outputs: what the submission left there, for compare()
+
+    struct tolerance tolerance;
+    size_t shape[MAX_DIMENSIONS]; // as declared, ending with 0 if there is room
 };
 
-// One call of the entry point. The arguments are in the order of its parameters; a return value is
-// a host output after them.
+// One call of the entry points. The arguments are in the order of their parameters, each name once;
+// a return value is an output after those of its function.
 struct call {
     const struct test_case *test_case;
     unsigned index; // from 0 to the case's extra_calls
     unsigned argument_count;
     struct argument arguments[MAX_ARGUMENTS];
+    struct job_launch launch;
 };
+
+// The argument that has this name. It must exist.
+struct argument *call_argument(const struct call *call, const char *name);
+
+// Gives an input whose shape is `custom` its length, once. Returns its contents, which are zeros.
+void *argument_allocate(struct argument *input, size_t count);
 
 void call_add_scalar(struct call *call, const char *name, uint64_t value);
 struct argument *call_add_buffer(struct call *call, const char *name, enum argument_role role,
@@ -80,6 +115,24 @@ struct mismatch {
     size_t wrong_by_stretch[MISMATCH_STRETCHES];
     bool explains_collisions; // its hint also suits two threads that store to one element
 };
+
+// What a grader.c may define. Each may run on several threads at once, so keep no state.
+
+// For a case with a `custom` input or a variant other than the first: fills those inputs, and may
+// change the others, which have been drawn by now.
+void grader_make(struct call *call, struct random *random);
+// Names the mistake behind a mismatch that the shared comparison has found.
+void grader_explain(const struct call *call, struct mismatch *mismatch);
+// In place of that comparison. Returns true if the outputs are right; otherwise fills in
+// `mismatch`, which starts as zeros.
+bool grader_compare(const struct call *call, struct mismatch *mismatch);
+// Why a student's own input breaks the contract, or NULL if it keeps to it.
+const char *grader_refuse(const struct call *call);
+// For `cs344 run`.
+extern const struct pipeline grader_pipeline;
+
+// The rest of this file is what the grader makes of a declaration. A set in order.txt may instead
+// have an adapter.cpp, and a grader.c that defines `const struct problem_set <set>_set` itself.
 
 struct entry_point {
     const char *name;
@@ -140,4 +193,11 @@ struct problem_set {
     bool (*compare)(const struct call *call, struct mismatch *mismatch);
 
     const struct pipeline *pipeline; // for `cs344 run`, or NULL
+
+    // The grader's own. A declared set has none of the five above: see steps.h.
+    const struct declaration *declaration;
+    struct set_code *code;
+    const char *operand;   // how a command names it
+    const char *folder;    // of its skeleton and lesson
+    const char *solutions; // the folder of solution.cu
 };

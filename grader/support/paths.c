@@ -31,6 +31,12 @@ char *path_of_resource(const char *format, ...)
     return resolved;
 }
 
+char *path_of_course(void)
+{
+    g_autofree char *sets = path_of_resource("problem_sets");
+    return g_path_get_dirname(sets);
+}
+
 char *path_of_library(const char *name)
 {
     return path_in_prefix("lib/cs344", name);
@@ -69,6 +75,14 @@ bool file_write(const char *path, const void *contents, size_t bytes, GError **e
         return fail(error, EXIT_CANNOT_GRADE, "cannot make the folder %s: %s", folder,
                     g_strerror(errno));
     return g_file_set_contents(path, contents, (gssize)bytes, error);
+}
+
+void file_digest(const char *path, GChecksum *checksum)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    if (file && g_mapped_file_get_length(file) > 0)
+        g_checksum_update(checksum, (guchar *)g_mapped_file_get_contents(file),
+                          (gssize)g_mapped_file_get_length(file));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -9,6 +9,9 @@
 // A file that comes with the course: path_of_resource("reference/%s/solution.cu", set->name).
 G_GNUC_PRINTF(1, 2) char *path_of_resource(const char *format, ...);
 
+// The folder that holds problem_sets/ and the sources: the checkout, or share/cs344/.
+char *path_of_course(void);
+
 // A file in lib/cs344/, or with "" that folder.
 char *path_of_library(const char *name);
 
@@ -24,6 +27,9 @@ const char *program_name(void);
 
 // Replaces a file in one step, so that it is never seen half written, and makes its folder.
 bool file_write(const char *path, const void *contents, size_t bytes, GError **error);
+
+// Adds its contents, if it can be read.
+void file_digest(const char *path, GChecksum *checksum);
 
 // Removes a folder with all that it holds, without following links.
 void folder_remove(const char *path);

@@ -62,6 +62,14 @@ char *text_suggest(const char *typed, const GPtrArray *choices)
     return g_string_free(g_string_append_c(list, '.'), FALSE);
 }
 
+char *text_suggest_from(const char *typed, const char *const *choices)
+{
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    for (; *choices; choices++)
+        g_ptr_array_add(list, (char *)*choices);
+    return text_suggest(typed, list);
+}
+
 char *text_shell_word(const char *word)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:=@";
@@ -82,4 +90,9 @@ char *text_capture(const char *pattern, const char *text)
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+bool text_matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }

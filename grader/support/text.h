@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 // Valid UTF-8 with no control characters but tabs and line feeds, so that a file's name, source or
@@ -10,6 +11,7 @@ char *text_printable(const char *bytes);
 
 // "Did you mean 'scan'?", or all the choices if none is close to what was typed.
 char *text_suggest(const char *typed, const GPtrArray *choices);
+char *text_suggest_from(const char *typed, const char *const *choices); // which end with NULL
 
 // As a word of a shell command, in quotes only if it needs them.
 char *text_shell_word(const char *word);
@@ -19,3 +21,4 @@ char *text_count(uint64_t count);
 
 // The first group of the first match of a regular expression, or NULL. Works on any bytes.
 char *text_capture(const char *pattern, const char *text);
+bool text_matches(const char *pattern, const char *text);

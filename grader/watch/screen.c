@@ -3,7 +3,7 @@
 #include "grader/report/course.h"
 #include "grader/report/hints.h"
 #include "grader/report/terminal.h"
-#include "grader/support/paths.h"
+#include "grader/sets/files.h"
 #include "grader/support/text.h"
 #include "grader/watch/loop.h"
 
@@ -15,11 +15,12 @@ static void draw_grading(const struct screen *screen)
         return;
     }
     g_autofree char *file = text_printable(screen->file);
-    g_autofree char *lesson_path = path_of_resource("problem_sets/%s/README.md", screen->set->name);
-    g_autofree char *lesson = path_for_display(lesson_path);
-    if (style->columns > 0 || (!screen->first_failure && !screen->trouble))
-        printf("%s%s: watching %s%s\nThe lesson is %s\n", style->bold, screen->set->name, file,
-               style->plain, lesson);
+    g_autofree char *lesson = set_lesson(screen->set);
+    if (style->columns > 0 || (!screen->first_failure && !screen->trouble)) {
+        printf("%s%s: watching %s%s\n", style->bold, screen->set->name, file, style->plain);
+        if (lesson)
+            printf("The lesson is %s\n", lesson);
+    }
     if (screen->suspicion && style->columns > 0)
         printf("\n%s%s%s\n", style->yellow, screen->suspicion, style->plain);
     if (screen->first_failure)

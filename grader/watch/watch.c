@@ -24,9 +24,11 @@ static bool is_passed(const struct progress *progress)
 
 const struct problem_set *watch_choose_set(GError **error)
 {
-    const struct problem_set *chosen = NULL;
+    const struct problem_set *const *sets = course_sets(error), *chosen = NULL;
+    if (!sets)
+        return NULL;
     time_t latest = 0;
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = sets; *set; set++) {
         struct progress progress;
         if (!progress_read(*set, &progress, error))
             return NULL;
@@ -38,22 +40,25 @@ const struct problem_set *watch_choose_set(GError **error)
             latest = saved;
         }
     }
-    return chosen ? chosen : problem_sets[0];
+    return chosen ? chosen : sets[0];
 }
 
 // The first after `current` that has not been passed, going round. If all have, just the next.
 static const struct problem_set *set_after(const struct problem_set *current)
 {
+    const struct problem_set *const *sets = course_sets(NULL);
+    if (!sets)
+        return current;
     size_t count = 1, index = 0;
-    for (; problem_sets[count]; count++)
-        index = problem_sets[count] == current ? count : index;
+    for (; sets[count]; count++)
+        index = sets[count] == current ? count : index;
     for (size_t step = 1; step < count; step++) {
-        const struct problem_set *set = problem_sets[(index + step) % count];
+        const struct problem_set *set = sets[(index + step) % count];
         struct progress progress;
         if (!progress_read(set, &progress, NULL) || !is_passed(&progress))
             return set;
     }
-    return problem_sets[(index + 1) % count];
+    return sets[(index + 1) % count];
 }
 
 static void note_trouble(struct screen *screen, const GError *error)

@@ -1,5 +1,5 @@
-// The bridge from the worker to a set's entry points, which have C++ linkage. Each set defines
-// adapter_call() in its adapter.cpp.
+// The bridge from the worker to a set's entry points, which have C++ linkage. adapter_call() is
+// written from the set's declaration; a set that has none defines it in its adapter.cpp.
 #pragma once
 
 #include <stdint.h>
@@ -13,7 +13,8 @@ union adapter_value {
     uint64_t scalar;
 };
 
-// `values` are in the order in which the set's grader.c added the arguments.
+// `values` are in the order of the call's arguments. After the last comes a pointer to the call's
+// struct job_launch.
 void adapter_call(const union adapter_value *values);
 
 // An adapter calls this between its entry points if the set's benchmarks time them one by one.

@@ -29,6 +29,22 @@ void adapter_next_entry_point(void)
         backend_next_lap();
 }
 
+void worker_enter(const struct job_call *call, const union adapter_value *values)
+{
+    unsigned repeats = call->launch.repeats ? call->launch.repeats : 1;
+    for (unsigned repeat = 0; repeat < repeats; repeat++) {
+        union adapter_value shares[MAX_ARGUMENTS + 1];
+        for (unsigned i = 0; i < call->argument_count; i++) {
+            shares[i] = values[i];
+            if (call->arguments[i].role != ROLE_SCALAR)
+                shares[i].pointer =
+                    (char *)values[i].pointer + repeat * (call->arguments[i].bytes / repeats);
+        }
+        shares[call->argument_count].pointer = (void *)&call->launch;
+        adapter_call(shares);
+    }
+}
+
 static void *place_buffer(struct worker *worker, const struct job_argument *argument,
                           unsigned index)
 {
@@ -60,7 +76,7 @@ void worker_run_call(struct worker *worker, const struct job_call *call)
     }
 
     worker->is_moving_buffers = false;
-    adapter_call(values);
+    worker_enter(call, values);
     worker->is_moving_buffers = true;
     backend_end_call();
     fflush(stdout);

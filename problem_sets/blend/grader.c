@@ -1,68 +1,27 @@
-// The blend's cases, the mistakes that can be recognised in the result, and the pipeline.
+// The blend's pictures, the mistakes that can be recognised in the result, and the pipeline.
 #include <glib.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "datasets/samples.h"
 #include "grader/sets/compare.h"
 #include "grader/sets/pipeline.h"
-#include "problem_sets/blend/reference_calc.h"
+#include "reference_calc.h"
 
 enum { SOURCE, ROWS, COLUMNS, DESTINATION, BLENDED };
 
-// Which pixels of the source are not white.
+// Which pixels of the source are not white, in the order of `variants` in set.ini.
 enum variant { OVAL, BALLOON, EXAMPLE, EMPTY, ISLANDS, WHOLE, NEARLY_WHITE };
 
-// Another order of the sum can tip it over a whole number.
-enum { TOLERANCE = 1 };
-
-// The sizes are rows and columns. A plain solution launches 2400 kernels at any size, so there are
-// fewer cases than in other sets, and they are small.
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "pictures of 333 rows and 500 columns", .size = {333, 500},
-     .variant = BALLOON, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "3 rows of 3 pixels", .size = {3, 3}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 pixel", .size = {1, 1}, .variant = EMPTY},
-    {"two", TIER_EDGE, "2 rows of 1 pixel", .size = {2, 1}, .variant = WHOLE},
-    {"size_31x33", TIER_EDGE, "31 rows of 33 pixels", .size = {31, 33}},
-    {"size_32x32", TIER_EDGE, "32 rows of 32 pixels", .size = {32, 32}},
-    {"prime", TIER_EDGE, "53 rows of 29 pixels", .size = {53, 29}},
-    {"empty_mask", TIER_EDGE, "a source that is all white", .size = {16, 16}, .variant = EMPTY},
-    {"islands", TIER_EDGE, "a mask of two islands", .size = {24, 48}, .variant = ISLANDS},
-    {"touches_border", TIER_EDGE, "a mask that touches the picture's border", .size = {20, 28},
-     .variant = WHOLE},
-    {"nearly_white", TIER_EDGE, "a mask whose pixels are nearly white", .size = {20, 28},
-     .variant = NEARLY_WHITE},
-    {"tall", TIER_EDGE, "257 rows of 6 pixels", .size = {257, 6}},
-    {"wide", TIER_EDGE, "5 rows of 1025 pixels", .size = {5, 1025}},
-    {"scale", TIER_SCALE, "1025 rows of 1283 pixels", .size = {1025, 1283}},
-    {0},
-};
-
-// Enough for several launches per channel and step, over a grid of 32 x 32 blocks.
-static uint64_t work(const struct test_case *test_case)
+static void set_inputs(struct call *call, const struct picture *source,
+                       const struct picture *destination)
 {
-    uint64_t covered = (uint64_t)(test_case->size[0] + 32) * (test_case->size[1] + 32);
-    return 30000000 + 30000 * covered;
+    argument_set_picture(&call->arguments[SOURCE], source);
+    argument_set_picture(&call->arguments[DESTINATION], destination);
 }
 
-static void add_host_picture(struct call *call, const char *name, const struct picture *picture)
+static int tolerance_of(const struct call *call)
 {
-    struct argument *buffer =
-        call_add_picture(call, name, ROLE_INPUT, ELEMENT_RGBA, picture->rows, picture->columns);
-    buffer->on_host = true;
-    memcpy(buffer->contents, picture->pixels, buffer->count * sizeof *picture->pixels);
-}
-
-static void add_arguments(struct call *call, const struct picture *source,
-                          const struct picture *destination)
-{
-    add_host_picture(call, "h_sourceImg", source);
-    call_add_scalar(call, "numRows", source->rows);
-    call_add_scalar(call, "numCols", source->columns);
-    add_host_picture(call, "h_destImg", destination);
-    call_add_picture(call, "h_blendedImg", ROLE_OUTPUT, ELEMENT_RGBA, source->rows, source->columns)
-        ->on_host = true;
+    return (int)call->arguments[BLENDED].tolerance.absolute;
 }
 
 static bool is_in_shape(enum variant variant, size_t row, size_t column,
@@ -102,7 +61,7 @@ static struct picture draw_example(const uint8_t *levels)
     return picture;
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     struct picture source, destination;
     if (call->test_case->variant == BALLOON) {
@@ -116,7 +75,7 @@ static void make(struct call *call, struct random *random)
         destination = picture_new(source.rows, source.columns);
         draw_noise(destination.pixels, source.rows * source.columns, random);
     }
-    add_arguments(call, &source, &destination);
+    set_inputs(call, &source, &destination);
     picture_free(&source);
     picture_free(&destination);
 }
@@ -127,19 +86,12 @@ static struct picture source_of(const struct call *call)
                             .pixels = call->arguments[SOURCE].contents};
 }
 
-static void reference(struct call *call)
-{
-    struct picture source = source_of(call);
-    blend_reference(&source, call->arguments[DESTINATION].contents,
-                    call->arguments[BLENDED].expected, BLEND_STEPS);
-}
-
 static bool is_result_after(unsigned steps, const struct call *call)
 {
     struct picture source = source_of(call);
     g_autofree struct pixel *supposed = g_new(struct pixel, source.rows * source.columns);
     blend_reference(&source, call->arguments[DESTINATION].contents, supposed, steps);
-    return levels_match(&call->arguments[BLENDED], supposed, TOLERANCE, 3);
+    return levels_match(&call->arguments[BLENDED], supposed, tolerance_of(call), 3);
 }
 
 // Counts the pixels of each region, and those of them that are wrong.
@@ -152,8 +104,8 @@ static void count_by_region(const struct call *call, size_t *all, size_t *wrong)
             .type = ELEMENT_RGBA, .count = 1, .got = (const struct pixel *)blended->got + i};
         enum blend_region region = blend_region_of(&source, i);
         all[region]++;
-        wrong[region] +=
-            !levels_match(&pixel, (const struct pixel *)blended->expected + i, TOLERANCE, 3);
+        wrong[region] += !levels_match(&pixel, (const struct pixel *)blended->expected + i,
+                                       tolerance_of(call), 3);
     }
 }
 
@@ -200,9 +152,10 @@ static void explain(const struct call *call, struct mismatch *mismatch)
     }
 }
 
-static bool compare(const struct call *call, struct mismatch *mismatch)
+// Alpha is not looked at.
+bool grader_compare(const struct call *call, struct mismatch *mismatch)
 {
-    if (compare_levels(&call->arguments[BLENDED], TOLERANCE, 3, mismatch))
+    if (compare_levels(&call->arguments[BLENDED], tolerance_of(call), 3, mismatch))
         return true;
     explain(call, mismatch);
     return false;
@@ -227,7 +180,7 @@ static bool plan_pictures(const struct pipeline_request *request, struct pipelin
 
 static void make_pictures(struct call *call, const struct pipeline_request *request)
 {
-    add_arguments(call, &request->inputs[0], &request->inputs[1]);
+    set_inputs(call, &request->inputs[0], &request->inputs[1]);
 }
 
 static struct picture finish_pictures(const struct call *call,
@@ -237,40 +190,11 @@ static struct picture finish_pictures(const struct call *call,
                                request->inputs[0].columns);
 }
 
-static const struct pipeline pipeline = {
+const struct pipeline grader_pipeline = {
     .usage = "--input source.png --input destination.png",
     .inputs = {{"source", .is_cut_out = true, .draw_sample = draw_balloon},
                {"destination", .draw_sample = draw_evening}},
     .plan = plan_pictures,
     .make = make_pictures,
     .finish = finish_pictures,
-};
-
-static const struct entry_point entry_points[] = {
-    {.name = "your_blend",
-     .signature = "void your_blend(const uchar4 *h_sourceImg, size_t numRows, size_t numCols, "
-                  "const uchar4 *h_destImg, uchar4 *h_blendedImg)"},
-    {0},
-};
-
-// Thrust and CUB have no stencils.
-static const struct library_kernel library_kernels[] = {{0}};
-
-const struct problem_set blend_set = {
-    .name = "blend",
-    .alias = "ps6",
-    .title = "Seamless blending by Jacobi iteration",
-    .entry_points = entry_points,
-    .library_kernels = library_kernels,
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"course", .speedup = 2, .rival = "solution.cu"},
-            {0},
-        },
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-    .pipeline = &pipeline,
 };

@@ -1,5 +1,5 @@
 // Poisson blending by Jacobi steps on the CPU: what your_blend must match.
-#include "problem_sets/blend/reference_calc.h"
+#include "reference_calc.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 // Blurs the picture again with each known mistake, and names the one that gives the same result.
-#include "problem_sets/blur/patterns.h"
+#include "patterns.h"
 
 #include <stdlib.h>
 
@@ -73,7 +73,7 @@ static bool is_result_of(const struct blur *blur, enum mistake mistake,
     for (size_t pixel = 0; pixel < output->count; pixel++) {
         for (size_t channel = 0; channel < 3; channel++) {
             if (abs(got[4 * pixel + channel] - mistaken_level(blur, mistake, pixel, channel)) >
-                BLUR_TOLERANCE)
+                (int)output->tolerance.absolute)
                 return false;
         }
     }
@@ -92,7 +92,8 @@ static bool has_right_middle(const struct blur *blur, const struct argument *out
         struct argument row = *output;
         row.got = (const struct pixel *)output->got + start;
         row.count = blur->columns - 2 * reach;
-        if (!levels_match(&row, (const struct pixel *)output->expected + start, BLUR_TOLERANCE, 3))
+        if (!levels_match(&row, (const struct pixel *)output->expected + start,
+                          (int)output->tolerance.absolute, 3))
             return false;
     }
     return true;
@@ -101,7 +102,7 @@ static bool has_right_middle(const struct blur *blur, const struct argument *out
 void blur_explain(const struct argument *input, const struct argument *filter,
                   const struct argument *output, struct mismatch *mismatch)
 {
-    if (levels_match(output, output->expected, BLUR_TOLERANCE, 3))
+    if (levels_match(output, output->expected, (int)output->tolerance.absolute, 3))
         return; // only alpha is wrong
     if (levels_match(output, input->contents, 0, 3)) {
         mismatch_explain(mismatch, "not_blurred",

@@ -1,5 +1,5 @@
 // The blur on the CPU: what your_gaussian_blur must match.
-#include "problem_sets/blur/reference_calc.h"
+#include "reference_calc.h"
 
 void blur_reference(const struct pixel *in, struct pixel *out, size_t rows, size_t columns,
                     const float *filter, int width)

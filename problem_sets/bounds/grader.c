@@ -1,58 +1,14 @@
-// The cases of bounds, and the mistakes that can be recognised in its six numbers.
+// The points of bounds, and the mistakes that can be recognised in its six numbers.
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
-#include "problem_sets/bounds/reference_calc.h"
 
 enum { XYZ, POINT_COUNT, MIN3, MAX3 };
-enum variant { CLOUD, EXAMPLE, NEGATIVE, POSITIVE, HUGE_VALUES, EXTREMES_FIRST, EXTREMES_LAST };
-
-// The sizes are the points, and how many bytes d_xyz lies past an aligned address.
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "1,000,000 points", .size = {1000000}, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "3 points", .size = {3}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 point", .size = {1}},
-    {"two", TIER_EDGE, "2 points", .size = {2}},
-    {"size_31", TIER_EDGE, "31 points", .size = {31}, .variant = EXTREMES_LAST},
-    {"size_32", TIER_EDGE, "32 points", .size = {32}, .variant = EXTREMES_LAST},
-    {"size_33", TIER_EDGE, "33 points", .size = {33}, .variant = EXTREMES_LAST},
-    {"size_255", TIER_EDGE, "255 points", .size = {255}, .variant = EXTREMES_LAST},
-    {"size_256", TIER_EDGE, "256 points", .size = {256}},
-    {"size_257", TIER_EDGE, "257 points", .size = {257}, .variant = EXTREMES_LAST},
-    {"size_1023", TIER_EDGE, "1023 points", .size = {1023}, .variant = EXTREMES_LAST},
-    {"size_1024", TIER_EDGE, "1024 points", .size = {1024}},
-    {"size_1025", TIER_EDGE, "1025 points", .size = {1025}, .variant = EXTREMES_LAST},
-    {"all_negative", TIER_EDGE, "700 points with negative coordinates", .size = {700},
-     .variant = NEGATIVE},
-    {"all_positive", TIER_EDGE, "700 points with positive coordinates", .size = {700},
-     .variant = POSITIVE},
-    {"huge", TIER_EDGE, "700 points with coordinates near FLT_MAX", .size = {700},
-     .variant = HUGE_VALUES},
-    {"unaligned", TIER_EDGE, "2050 points, 4 bytes past an aligned address", .size = {2050, 4},
-     .variant = EXTREMES_FIRST},
-    {"unaligned_one", TIER_EDGE, "1 point, 4 bytes past an aligned address", .size = {1, 4}},
-    {"unaligned_12", TIER_EDGE, "3001 points, 12 bytes past an aligned address", .size = {3001, 12},
-     .variant = EXTREMES_LAST},
-    {"twice", TIER_EDGE, "two calls of 5000 points", .size = {5000}, .extra_calls = 1},
-    {"prime", TIER_EDGE, "10,007 points", .size = {10007}},
-    {"many_blocks", TIER_EDGE, "1024 x 256 + 1 points", .size = {1024 * 256 + 1},
-     .variant = EXTREMES_LAST},
-    {"past_million", TIER_EDGE, "1024 x 1024 + 1 points", .size = {1024 * 1024 + 1},
-     .variant = EXTREMES_LAST},
-    {"large_unaligned", TIER_SCALE, "2^24 + 1 points, 8 bytes past an aligned address",
-     .size = {(1 << 24) + 1, 8}, .variant = EXTREMES_LAST},
-    {"scale", TIER_SCALE, "2^25 points", .size = {1 << 25}},
-    {0},
-};
-
-// Enough for six separate reductions with blocks of one thread.
-static uint64_t work(const struct test_case *test_case)
-{
-    return 600 * (uint64_t)test_case->size[0];
-}
+// In the order of `variants` in set.ini.
+enum variant { CLOUD, NEGATIVE, POSITIVE, HUGE_VALUES, EXTREMES_FIRST, EXTREMES_LAST };
 
 // The axes have ranges of their own, so that a mix-up of axes shows.
 static float draw_coordinate(enum variant variant, size_t axis, struct random *random)
@@ -70,44 +26,22 @@ static float draw_coordinate(enum variant variant, size_t axis, struct random *r
     }
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     size_t count = call->test_case->size[0];
     enum variant variant = call->test_case->variant;
-    struct argument *points = call_add_buffer(call, "d_xyz", ROLE_INPUT, ELEMENT_F32, 3 * count);
-    points->columns = 3;
-    points->misalignment = call->test_case->size[1];
-    call_add_scalar(call, "numPoints", count);
-    call_add_buffer(call, "d_min3", ROLE_OUTPUT, ELEMENT_F32, 3);
-    call_add_buffer(call, "d_max3", ROLE_OUTPUT, ELEMENT_F32, 3);
 
     // A later call has a smaller box, which a result left over from the call before would hide.
-    float *xyz = points->contents;
+    float *xyz = call->arguments[XYZ].contents;
     for (size_t i = 0; i < 3 * count; i++)
         xyz[i] = draw_coordinate(variant, i % 3, random) / (float)(1 + call->index);
 
-    static const float example[] = {2, -1, 5, 7, -4, 3, 4, -2, 9};
-    if (variant == EXAMPLE)
-        memcpy(xyz, example, sizeof example);
     if (variant == EXTREMES_FIRST || variant == EXTREMES_LAST) {
         float *point = variant == EXTREMES_FIRST ? xyz : xyz + 3 * (count - 1);
         point[0] = random_between(random, 50, 60);
         point[1] = random_between(random, -500, -400);
         point[2] = random_between(random, 3000, 4000);
     }
-}
-
-static void reference(struct call *call)
-{
-    bounds_reference(call->arguments[XYZ].contents, call->arguments[POINT_COUNT].scalar,
-                     call->arguments[MIN3].expected, call->arguments[MAX3].expected);
-}
-
-// Unlike a comparison of bits, it lets -0 stand for 0.
-static bool is_equal(const struct argument *output, size_t axis, const void *context)
-{
-    (void)context;
-    return ((const float *)output->got)[axis] == ((const float *)output->expected)[axis];
 }
 
 struct box {
@@ -189,7 +123,7 @@ static size_t count_points_seen(const struct call *call)
     return seen;
 }
 
-static void explain(const struct call *call, struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
     const float *xyz = call->arguments[XYZ].contents;
     size_t count = call->arguments[POINT_COUNT].scalar, seen = count_points_seen(call);
@@ -229,43 +163,3 @@ static void explain(const struct call *call, struct mismatch *mismatch)
                          "this is the box of the first %zu of the %zu points", seen, count);
     }
 }
-
-static bool compare(const struct call *call, struct mismatch *mismatch)
-{
-    if (compare_each(&call->arguments[MIN3], is_equal, NULL, mismatch) &&
-        compare_each(&call->arguments[MAX3], is_equal, NULL, mismatch))
-        return true;
-    explain(call, mismatch);
-    return false;
-}
-
-const struct problem_set bounds_set = {
-    .name = "bounds",
-    .title = "Bounding box of xyz points",
-    .elective = true,
-    .entry_points =
-        (const struct entry_point[]){
-            {.name = "your_bounds",
-             .signature = "void your_bounds(const float *d_xyz, size_t numPoints, float *d_min3, "
-                          "float *d_max3)"},
-            {0},
-        },
-    .library_kernels =
-        (const struct library_kernel[]){
-            {.name_part = "::DeviceReduce"},
-            {.name_part = "::DeviceSegmentedReduce"},
-            {.name_part = "::__reduce::"},
-            {0},
-        },
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"scale", .speedup = 0.85, .rival = MEMORY_FLOOR},
-            {0},
-        },
-    .baselines = (const struct baseline[]){{.label = "CUB", .file = "cub.cu"}, {0}},
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-};

@@ -1,5 +1,5 @@
 // The bounding box on the CPU: what your_bounds must match.
-#include "problem_sets/bounds/reference_calc.h"
+#include "reference_calc.h"
 
 void bounds_reference(const float *xyz, size_t point_count, float min3[3], float max3[3])
 {

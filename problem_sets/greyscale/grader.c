@@ -1,64 +1,13 @@
-// The greyscale cases, the mistakes that can be recognised in the result, and the pipeline.
+// The greyscale pictures, the mistakes that can be recognised in the result, and the pipeline.
 #include <glib.h>
-#include <string.h>
 
 #include "datasets/samples.h"
 #include "grader/sets/compare.h"
 #include "grader/sets/pipeline.h"
-#include "problem_sets/greyscale/reference_calc.h"
 
 enum { HOST_PIXELS, PIXELS, GREY };
+// In the order of `variants` in set.ini.
 enum variant { NOISE, LANDSCAPE, EXAMPLE, EXTREMES };
-
-// A fused multiply-add rounds differently, which can tip a sum over a whole number.
-enum { TOLERANCE = 1 };
-
-// The sizes are rows and columns.
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "a photo of 313 rows and 557 columns", .size = {313, 557},
-     .variant = LANDSCAPE, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "2 rows of 4 pixels", .size = {2, 4}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 pixel", .size = {1, 1}},
-    {"two", TIER_EDGE, "2 rows of 1 pixel", .size = {2, 1}},
-    {"size_31x33", TIER_EDGE, "31 rows of 33 pixels", .size = {31, 33}},
-    {"size_32x32", TIER_EDGE, "32 rows of 32 pixels", .size = {32, 32}},
-    {"size_33x31", TIER_EDGE, "33 rows of 31 pixels", .size = {33, 31}},
-    {"one_block", TIER_EDGE, "16 rows of 16 pixels", .size = {16, 16}},
-    {"one_row", TIER_EDGE, "1 row of 257 pixels", .size = {1, 257}},
-    {"prime", TIER_EDGE, "127 rows of 41 pixels", .size = {127, 41}},
-    {"extremes", TIER_EDGE, "pure colours with any alpha", .size = {64, 64}, .variant = EXTREMES},
-    {"size_255x257", TIER_EDGE, "255 rows of 257 pixels", .size = {255, 257}},
-    {"wide", TIER_EDGE, "3 rows of 1025 pixels", .size = {3, 1025}},
-    {"tall", TIER_EDGE, "1025 rows of 3 pixels", .size = {1025, 3}},
-    {"past_million", TIER_EDGE, "1025 rows of 1027 pixels", .size = {1025, 1027}},
-    {"large_odd", TIER_SCALE, "3001 rows of 4003 pixels", .size = {3001, 4003}},
-    {"scale", TIER_SCALE, "8192 rows of 8192 pixels", .size = {8192, 8192}},
-    {0},
-};
-
-// Enough for a whole block per pixel, and for a square grid of one-thread blocks.
-static uint64_t work(const struct test_case *test_case)
-{
-    uint64_t rows = test_case->size[0], columns = test_case->size[1], side = MAX(rows, columns);
-    return 1500 * rows * columns + 20 * side * side;
-}
-
-static void add_arguments(struct call *call, const struct picture *photo)
-{
-    size_t rows = photo->rows, columns = photo->columns,
-           bytes = rows * columns * sizeof *photo->pixels;
-    struct argument *host =
-        call_add_buffer(call, "h_rgbaImage", ROLE_INPUT, ELEMENT_RGBA, rows * columns);
-    host->on_host = true;
-    host->columns = columns;
-    memcpy(host->contents, photo->pixels, bytes);
-    memcpy(call_add_picture(call, "d_rgbaImage", ROLE_MUTABLE_INPUT, ELEMENT_RGBA, rows, columns)
-               ->contents,
-           photo->pixels, bytes);
-    call_add_picture(call, "d_greyImage", zeroed_in_course(call), ELEMENT_U8, rows, columns);
-    call_add_scalar(call, "numRows", rows);
-    call_add_scalar(call, "numCols", columns);
-}
 
 static struct picture draw(const struct test_case *test_case, struct random *random)
 {
@@ -82,17 +31,11 @@ static struct picture draw(const struct test_case *test_case, struct random *ran
     return photo;
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     struct picture photo = draw(call->test_case, random);
-    add_arguments(call, &photo);
+    argument_set_picture(&call->arguments[PIXELS], &photo);
     picture_free(&photo);
-}
-
-static void reference(struct call *call)
-{
-    const struct argument *grey = &call->arguments[GREY];
-    greyscale_reference(call->arguments[PIXELS].contents, grey->expected, grey->count);
 }
 
 static const struct wrong_weights {
@@ -119,7 +62,7 @@ static void explain_weights(const struct pixel *pixels, const struct argument *g
             supposed[i] =
                 (uint8_t)(weights->red * pixels[i].red + weights->green * pixels[i].green +
                           weights->blue * pixels[i].blue);
-        if (levels_match(grey, supposed, TOLERANCE, 1)) {
+        if (levels_match(grey, supposed, (int)grey->tolerance.absolute, 1)) {
             mismatch_explain(mismatch, weights->pattern,
                              "grey is .299f * red + .587f * green + .114f * blue, and those are "
                              ".x, .y and .z of a uchar4.",
@@ -128,15 +71,11 @@ static void explain_weights(const struct pixel *pixels, const struct argument *g
     }
 }
 
-static bool compare(const struct call *call, struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
-    const struct argument *grey = &call->arguments[GREY];
-    if (compare_levels(grey, TOLERANCE, 1, mismatch))
-        return true;
     // One or two pixels can fit other weights by chance.
-    if (grey->count > 2)
-        explain_weights(call->arguments[PIXELS].contents, grey, mismatch);
-    return false;
+    if (mismatch->output->count > 2)
+        explain_weights(call->arguments[PIXELS].contents, mismatch->output, mismatch);
 }
 
 static bool plan_photo(const struct pipeline_request *request, struct pipeline_plan *plan)
@@ -150,7 +89,7 @@ static bool plan_photo(const struct pipeline_request *request, struct pipeline_p
 
 static void make_photo(struct call *call, const struct pipeline_request *request)
 {
-    add_arguments(call, &request->inputs[0]);
+    argument_set_picture(&call->arguments[PIXELS], &request->inputs[0]);
 }
 
 static struct picture finish_photo(const struct call *call, const struct pipeline_request *request)
@@ -162,39 +101,10 @@ static struct picture finish_photo(const struct call *call, const struct pipelin
     return result;
 }
 
-static const struct pipeline pipeline = {
+const struct pipeline grader_pipeline = {
     .usage = "--input photo.jpg",
     .inputs = {{"photo", .draw_sample = draw_landscape}},
     .plan = plan_photo,
     .make = make_photo,
     .finish = finish_photo,
-};
-
-static const struct entry_point entry_points[] = {
-    {.name = "your_rgba_to_greyscale",
-     .signature = "void your_rgba_to_greyscale(const uchar4 *h_rgbaImage, uchar4 *d_rgbaImage, "
-                  "unsigned char *d_greyImage, size_t numRows, size_t numCols)"},
-    {0},
-};
-
-// No kernel of Thrust or CUB knows this formula.
-static const struct library_kernel library_kernels[] = {{0}};
-
-const struct problem_set greyscale_set = {
-    .name = "greyscale",
-    .alias = "ps1",
-    .title = "Colour to grey: a first kernel",
-    .entry_points = entry_points,
-    .library_kernels = library_kernels,
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"scale", .speedup = 0.85, .rival = MEMORY_FLOOR},
-            {0},
-        },
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-    .pipeline = &pipeline,
 };

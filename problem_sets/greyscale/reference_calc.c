@@ -1,5 +1,5 @@
 // The conversion to grey on the CPU: what your_rgba_to_greyscale must match.
-#include "problem_sets/greyscale/reference_calc.h"
+#include "reference_calc.h"
 
 void greyscale_reference(const struct pixel *pixels, uint8_t *grey, size_t count)
 {

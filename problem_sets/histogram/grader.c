@@ -1,57 +1,19 @@
-// The histogram's cases, and the mistakes that can be recognised in its counts.
+// The histogram's values, and the mistakes that can be recognised in its counts.
 #include <glib.h>
 #include <string.h>
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
-#include "problem_sets/histogram/reference_calc.h"
+#include "reference_calc.h"
 
 enum { VALUES, BINS };
-enum variant { UNIFORM, NORMAL, EXAMPLE, ONE_BIN, END_BINS };
+// In the order of `variants` in set.ini.
+enum variant { UNIFORM, NORMAL, ONE_BIN, END_BINS };
 
-// The sizes are the number of values and the number of bins.
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "10,240,000 values in 1024 bins", .size = {10240000, 1024},
-     .variant = NORMAL, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "8 values in 4 bins", .size = {8, 4}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 value", .size = {1, 1024}},
-    {"two", TIER_EDGE, "2 values", .size = {2, 1024}},
-    {"size_31", TIER_EDGE, "31 values", .size = {31, 1024}},
-    {"size_32", TIER_EDGE, "32 values", .size = {32, 1024}},
-    {"size_33", TIER_EDGE, "33 values", .size = {33, 1024}},
-    {"size_255", TIER_EDGE, "255 values", .size = {255, 1024}},
-    {"one_block", TIER_EDGE, "256 values", .size = {256, 1024}},
-    {"size_257", TIER_EDGE, "257 values", .size = {257, 1024}},
-    {"size_1023", TIER_EDGE, "1023 values", .size = {1023, 1024}},
-    {"size_1024", TIER_EDGE, "1024 values", .size = {1024, 1024}},
-    {"size_1025", TIER_EDGE, "1025 values", .size = {1025, 1024}},
-    {"prime", TIER_EDGE, "10,007 values", .size = {10007, 1024}},
-    {"end_bins", TIER_EDGE, "4096 values in the first and last bin", .size = {4096, 1024},
-     .variant = END_BINS},
-    {"same_bin", TIER_EDGE, "102,400 values, all in one bin", .size = {102400, 1024},
-     .variant = ONE_BIN},
-    {"bins_1", TIER_EDGE, "a single bin", .size = {4096, 1}},
-    {"bins_37", TIER_EDGE, "37 bins", .size = {8192, 37}},
-    {"bins_256", TIER_EDGE, "256 bins", .size = {8192, 256}},
-    {"bins_1025", TIER_EDGE, "1025 bins", .size = {16384, 1025}},
-    {"bins_4096", TIER_EDGE, "4096 bins", .size = {32768, 4096}},
-    {"past_million", TIER_EDGE, "1024 x 1024 + 1 uniform values", .size = {1024 * 1024 + 1, 1024}},
-    {"large_same_bin", TIER_SCALE, "2^24 + 1 values, all in one bin", .size = {(1 << 24) + 1, 4096},
-     .variant = ONE_BIN},
-    {"scale", TIER_SCALE, "2^28 values in 1024 bins", .size = {1 << 28, 1024}, .variant = NORMAL},
-    {0},
-};
-
-// Enough for sorting the values first, and for a thread per bin that reads them all.
-static uint64_t work(const struct test_case *test_case)
+void grader_make(struct call *call, struct random *random)
 {
-    uint64_t count = test_case->size[0], bins = test_case->size[1];
-    return 300 * count + MIN(count, 100000) * bins;
-}
-
-static void fill(unsigned *values, const struct test_case *test_case, struct random *random)
-{
-    static const unsigned lesson_example[] = {2, 0, 2, 3, 2, 0, 1, 2};
+    const struct test_case *test_case = call->test_case;
+    unsigned *values = call->arguments[VALUES].contents;
     unsigned bins = test_case->size[1], chosen = random_below(random, bins);
     float mean = (float)bins / 2 + random_between(random, -16, 16);
     for (size_t i = 0; i < test_case->size[0]; i++) {
@@ -61,9 +23,6 @@ static void fill(unsigned *values, const struct test_case *test_case, struct ran
             values[i] = (unsigned)CLAMP(value, 0, (float)(bins - 1));
             break;
         }
-        case EXAMPLE:
-            values[i] = lesson_example[i];
-            break;
         case ONE_BIN:
             values[i] = chosen;
             break;
@@ -76,20 +35,13 @@ static void fill(unsigned *values, const struct test_case *test_case, struct ran
     }
 }
 
-static void make(struct call *call, struct random *random)
+const char *grader_refuse(const struct call *call)
 {
-    size_t count = call->test_case->size[0], bins = call->test_case->size[1];
-    fill(call_add_buffer(call, "d_vals", ROLE_INPUT, ELEMENT_U32, count)->contents, call->test_case,
-         random);
-    call_add_buffer(call, "d_histo", ROLE_PRESET_OUTPUT, ELEMENT_U32, bins);
-    call_add_scalar(call, "numBins", bins);
-    call_add_scalar(call, "numElems", count);
-}
-
-static void reference(struct call *call)
-{
-    const struct argument *values = &call->arguments[VALUES], *bins = &call->arguments[BINS];
-    histogram_reference(values->contents, values->count, bins->expected, bins->count);
+    for (size_t i = 0; i < call->arguments[VALUES].count; i++)
+        if (((const unsigned *)call->arguments[VALUES].contents)[i] >= call->arguments[BINS].count)
+            return "every value is less than numBins. Ask for more bins, as in --input "
+                   "numBins=1024.";
+    return call->arguments[BINS].count > 4096 ? "there are at most 4096 bins." : NULL;
 }
 
 // What the submission's counts have in common.
@@ -131,9 +83,9 @@ static bool is_multiple(size_t factor, const struct argument *bins)
     return true;
 }
 
-static void explain(const struct argument *values, const struct argument *bins,
-                    struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
+    const struct argument *values = &call->arguments[VALUES], *bins = &call->arguments[BINS];
     // With fewer bins in use, different mistakes give the same counts.
     enum { TELLING_BINS = 16 };
     struct tally tally = take_tally(bins);
@@ -169,46 +121,3 @@ static void explain(const struct argument *values, const struct argument *bins,
         mismatch->is_symptom = true;
     }
 }
-
-static bool compare(const struct call *call, struct mismatch *mismatch)
-{
-    if (compare_exact(&call->arguments[BINS], mismatch))
-        return true;
-    explain(&call->arguments[VALUES], &call->arguments[BINS], mismatch);
-    return false;
-}
-
-static const struct entry_point entry_points[] = {
-    {.name = "computeHistogram",
-     .signature = "void computeHistogram(const unsigned *d_vals, unsigned *d_histo, unsigned "
-                  "numBins, unsigned numElems)"},
-    {0},
-};
-
-// Sorting the values first is a fair strategy. What counts them is the exercise.
-static const struct library_kernel library_kernels[] = {
-    {.name_part = "::DeviceHistogram"},
-    {.name_part = "::DeviceReduceByKey"},
-    {.name_part = "::ReduceByKeyAgent"},
-    {0},
-};
-
-const struct problem_set histogram_set = {
-    .name = "histogram",
-    .alias = "ps5",
-    .title = "A fast histogram",
-    .entry_points = entry_points,
-    .library_kernels = library_kernels,
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"course", .speedup = 7, .rival = "CUB"},
-            {"scale", .speedup = 0.9, .rival = MEMORY_FLOOR},
-            {0},
-        },
-    .baselines = (const struct baseline[]){{.label = "CUB", .file = "cub.cu"}, {0}},
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-};

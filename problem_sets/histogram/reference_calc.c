@@ -1,5 +1,5 @@
 // The histogram on the CPU: what computeHistogram must match.
-#include "problem_sets/histogram/reference_calc.h"
+#include "reference_calc.h"
 
 void histogram_reference(const unsigned *values, size_t count, unsigned *bins, size_t bin_count)
 {

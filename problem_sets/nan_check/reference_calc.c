@@ -1,5 +1,5 @@
 // The search for NaN and infinity on the CPU: what your_has_nonfinite must match.
-#include "problem_sets/nan_check/reference_calc.h"
+#include "reference_calc.h"
 
 #include <math.h>
 

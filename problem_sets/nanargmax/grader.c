@@ -1,51 +1,14 @@
-// The cases of nanargmax, and the mistakes that can be recognised in its indices.
+// The matrices of nanargmax, and the mistakes that can be recognised in its indices.
 #include <math.h>
 #include <string.h>
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
-#include "problem_sets/nanargmax/reference_calc.h"
+#include "reference_calc.h"
 
 enum { MATRIX, INDEX, ROWS, COLUMNS };
-enum variant { READINGS, EXAMPLE, NEGATIVE, TIES, ZEROS, INFINITIES, NAN_ROWS, ODD_NANS };
-
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "1250 rows of 552", .size = {1250, 552}, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "3 rows of 3", .size = {3, 3}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 element", .size = {1, 1}},
-    {"two", TIER_EDGE, "1 row of 2", .size = {1, 2}},
-    {"one_column", TIER_EDGE, "33 rows of 1", .size = {33, 1}},
-    {"size_31", TIER_EDGE, "31 rows of 31", .size = {31, 31}},
-    {"size_32", TIER_EDGE, "32 rows of 32", .size = {32, 32}},
-    {"size_33", TIER_EDGE, "33 rows of 33", .size = {33, 33}},
-    {"size_255", TIER_EDGE, "9 rows of 255", .size = {9, 255}},
-    {"size_256", TIER_EDGE, "9 rows of 256", .size = {9, 256}},
-    {"size_257", TIER_EDGE, "9 rows of 257", .size = {9, 257}},
-    {"size_1023", TIER_EDGE, "9 rows of 1023", .size = {9, 1023}},
-    {"size_1024", TIER_EDGE, "9 rows of 1024", .size = {9, 1024}},
-    {"size_1025", TIER_EDGE, "9 rows of 1025", .size = {9, 1025}},
-    {"all_negative", TIER_EDGE, "rows of negative numbers", .size = {20, 70}, .variant = NEGATIVE},
-    {"ties", TIER_EDGE, "rows whose maximum occurs many times", .size = {40, 1100},
-     .variant = TIES},
-    {"zeros", TIER_EDGE, "rows of -0 and 0, which are equal", .size = {20, 70}, .variant = ZEROS},
-    {"infinities", TIER_EDGE, "rows of infinities and NaNs", .size = {20, 70},
-     .variant = INFINITIES},
-    {"nan_rows", TIER_EDGE, "rows with one number or none", .size = {20, 300}, .variant = NAN_ROWS},
-    {"odd_nans", TIER_EDGE, "negative and signalling NaNs", .size = {20, 70}, .variant = ODD_NANS},
-    {"twice", TIER_EDGE, "two calls on 50 rows of 100", .size = {50, 100}, .extra_calls = 1},
-    {"tall", TIER_EDGE, "1031 rows of 7", .size = {1031, 7}},
-    {"prime", TIER_EDGE, "5 rows of 10,007", .size = {5, 10007}},
-    {"past_million", TIER_EDGE, "15 rows of 70,001", .size = {15, 70001}},
-    {"many_rows", TIER_SCALE, "1024 x 1024 + 1 rows of 3", .size = {1024 * 1024 + 1, 3}},
-    {"scale", TIER_SCALE, "65,536 rows of 2048", .size = {65536, 2048}},
-    {0},
-};
-
-// Enough for one thread on its own, or for reductions by 1024 threads for each row.
-static uint64_t work(const struct test_case *test_case)
-{
-    return test_case->size[0] * (40000 + 200 * (uint64_t)test_case->size[1]);
-}
+// In the order of `variants` in set.ini.
+enum variant { READINGS, NEGATIVE, TIES, ZEROS, INFINITIES, NAN_ROWS, ODD_NANS };
 
 static float draw_odd_nan(struct random *random)
 {
@@ -87,34 +50,16 @@ static void plant_value(enum variant variant, size_t row, float *values, size_t 
         values[0] = NAN;
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     size_t rows = call->test_case->size[0], columns = call->test_case->size[1];
     enum variant variant = call->test_case->variant;
-    struct argument *matrix =
-        call_add_buffer(call, "d_matrix", ROLE_INPUT, ELEMENT_F32, rows * columns);
-    matrix->columns = columns;
-    call_add_buffer(call, "d_index", ROLE_OUTPUT, ELEMENT_I32, rows);
-    call_add_scalar(call, "numRows", rows);
-    call_add_scalar(call, "numCols", columns);
-
-    static const float example[] = {NAN, 7, 7, NAN, NAN, NAN, -5, NAN, -2};
-    if (variant == EXAMPLE) {
-        memcpy(matrix->contents, example, sizeof example);
-        return;
-    }
     for (size_t row = 0; row < rows; row++) {
-        float *values = (float *)matrix->contents + row * columns;
+        float *values = (float *)call->arguments[MATRIX].contents + row * columns;
         for (size_t column = 0; column < columns; column++)
             values[column] = draw_value(variant, row, random);
         plant_value(variant, row, values, columns, random);
     }
-}
-
-static void reference(struct call *call)
-{
-    nanargmax_reference(call->arguments[MATRIX].contents, call->arguments[INDEX].expected,
-                        call->arguments[ROWS].scalar, call->arguments[COLUMNS].scalar);
 }
 
 // A row whose answer is wrong.
@@ -230,13 +175,11 @@ static bool fits_every_wrong_row(const struct call *call, bool (*fits)(const str
     return true;
 }
 
-static bool compare(const struct call *call, struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
     const struct argument *index = &call->arguments[INDEX];
-    if (compare_exact(index, mismatch))
-        return true;
     if (mismatch->unwritten_count == index->count)
-        return false;
+        return;
 
     for (size_t i = 0; i < sizeof mistakes / sizeof mistakes[0]; i++) {
         if (fits_every_wrong_row(call, mistakes[i].fits)) {
@@ -245,38 +188,4 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
             break;
         }
     }
-    return false;
 }
-
-const struct problem_set nanargmax_set = {
-    .name = "nanargmax",
-    .title = "Row-wise argmax that skips NaN",
-    .elective = true,
-    .entry_points =
-        (const struct entry_point[]){
-            {.name = "your_nanargmax",
-             .signature = "void your_nanargmax(const float *d_matrix, int *d_index, size_t "
-                          "numRows, size_t numCols)"},
-            {0},
-        },
-    .library_kernels =
-        (const struct library_kernel[]){
-            {.name_part = "::DeviceReduce"},
-            {.name_part = "::DeviceSegmentedReduce"},
-            {.name_part = "::DeviceFixedSizeSegmentedReduce"},
-            {.name_part = "::__reduce::"},
-            {.name_part = "reduce_by_key"},
-            {0},
-        },
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"scale", .speedup = 0.85, .rival = MEMORY_FLOOR},
-            {0},
-        },
-    .baselines = (const struct baseline[]){{.label = "CuPy", .file = "time_cupy.py"}, {0}},
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-};

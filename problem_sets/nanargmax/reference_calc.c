@@ -1,5 +1,5 @@
 // The row-wise argmax on the CPU: what your_nanargmax must match.
-#include "problem_sets/nanargmax/reference_calc.h"
+#include "reference_calc.h"
 
 #include <math.h>
 

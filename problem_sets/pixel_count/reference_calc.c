@@ -1,5 +1,5 @@
 // Counting bright pixels on the CPU: what your_count_above must match.
-#include "problem_sets/pixel_count/reference_calc.h"
+#include "reference_calc.h"
 
 void pixel_count_reference(const unsigned char *images, unsigned *counts, size_t image_count,
                            size_t image_pixels, unsigned char threshold)

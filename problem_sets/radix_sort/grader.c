@@ -1,22 +1,20 @@
-// The sort's cases, and red-eye removal around it.
+// The sort's keys, and red-eye removal around it.
 #include <glib.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "datasets/eye_scores.h"
 #include "datasets/samples.h"
-#include "grader/sets/compare.h"
 #include "grader/sets/pipeline.h"
-#include "problem_sets/radix_sort/patterns.h"
-#include "problem_sets/radix_sort/reference_calc.h"
+#include "patterns.h"
 
 enum { INPUT_KEYS, INPUT_POSITIONS, OUTPUT_KEYS, OUTPUT_POSITIONS };
 enum { PHOTO, EYE };
 
+// In the order of `variants` in set.ini.
 enum variant {
     ANY_KEYS,
     PORTRAIT,
-    EXAMPLE,
     DUPLICATES,
     TOP_BIT,
     LOWEST_BIT,
@@ -27,56 +25,12 @@ enum variant {
     OWN_POSITIONS,
 };
 
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "the 220,480 scores of a portrait", .size = {220480},
-     .variant = PORTRAIT, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "8 keys", .size = {8}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 key", .size = {1}},
-    {"two", TIER_EDGE, "2 keys", .size = {2}, .variant = REVERSED},
-    {"size_31", TIER_EDGE, "31 keys", .size = {31}},
-    {"size_32", TIER_EDGE, "32 keys", .size = {32}},
-    {"size_33", TIER_EDGE, "33 keys", .size = {33}},
-    {"size_255", TIER_EDGE, "255 keys", .size = {255}},
-    {"one_block", TIER_EDGE, "256 keys", .size = {256}},
-    {"size_257", TIER_EDGE, "257 keys", .size = {257}},
-    {"size_1023", TIER_EDGE, "1023 keys", .size = {1023}},
-    {"size_1024", TIER_EDGE, "1024 keys", .size = {1024}},
-    {"size_1025", TIER_EDGE, "1025 keys", .size = {1025}},
-    {"duplicates", TIER_EDGE, "1500 keys with many duplicates", .size = {1500},
-     .variant = DUPLICATES},
-    {"top_bit", TIER_EDGE, "600 keys around 2^31 and up to 2^32 - 1", .size = {600},
-     .variant = TOP_BIT},
-    {"lowest_bit", TIER_EDGE, "300 keys that differ only in the lowest bit", .size = {300},
-     .variant = LOWEST_BIT},
-    {"every_bit", TIER_EDGE, "512 keys in pairs that are one bit apart", .size = {512},
-     .variant = ONE_BIT_APART},
-    {"sorted", TIER_EDGE, "1100 keys that are already sorted", .size = {1100}, .variant = SORTED},
-    {"reversed", TIER_EDGE, "1100 keys in descending order", .size = {1100}, .variant = REVERSED},
-    {"all_equal", TIER_EDGE, "1025 equal keys", .size = {1025}, .variant = ALL_EQUAL},
-    {"own_positions", TIER_EDGE, "700 keys whose positions are not their indices", .size = {700},
-     .variant = OWN_POSITIONS},
-    {"prime", TIER_EDGE, "5003 keys", .size = {5003}},
-    {"many_blocks", TIER_EDGE, "1024 x 256 + 1 keys", .size = {1024 * 256 + 1}},
-    {"past_million", TIER_SCALE, "1024 x 1024 + 1025 keys", .size = {1024 * 1024 + 1025}},
-    {"scale", TIER_SCALE, "2^26 keys", .size = {1 << 26}},
-    {0},
-};
-
-// Enough for 32 passes in which a single thread does everything, many times over.
-static uint64_t work(const struct test_case *test_case)
-{
-    return 8000 * (uint64_t)test_case->size[0];
-}
-
 static unsigned draw_key(enum variant variant, const unsigned *keys, size_t i, size_t count,
                          struct random *random)
 {
-    static const unsigned lesson_example[] = {5, 2, 7, 2, 4, 1, 6, 3};
     static const unsigned landmarks[] = {0, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF};
     unsigned any = random_u32(random), spacing = UINT32_MAX / count;
     switch (variant) {
-    case EXAMPLE:
-        return lesson_example[i];
     case DUPLICATES:
         return i < 20 ? any : keys[any % 20];
     case TOP_BIT:
@@ -96,25 +50,9 @@ static unsigned draw_key(enum variant variant, const unsigned *keys, size_t i, s
     }
 }
 
-// Returns the keys, for the caller to fill.
-static unsigned *add_arguments(struct call *call)
+void grader_make(struct call *call, struct random *random)
 {
-    size_t count = call->test_case->size[0];
-    unsigned *keys =
-        call_add_buffer(call, "d_inputVals", ROLE_MUTABLE_INPUT, ELEMENT_U32, count)->contents;
-    unsigned *positions =
-        call_add_buffer(call, "d_inputPos", ROLE_MUTABLE_INPUT, ELEMENT_U32, count)->contents;
-    call_add_buffer(call, "d_outputVals", zeroed_in_course(call), ELEMENT_U32, count);
-    call_add_buffer(call, "d_outputPos", zeroed_in_course(call), ELEMENT_U32, count);
-    call_add_scalar(call, "numElems", count);
-    for (size_t i = 0; i < count; i++)
-        positions[i] = call->test_case->variant == OWN_POSITIONS ? 1000000 - i : i;
-    return keys;
-}
-
-static void make(struct call *call, struct random *random)
-{
-    unsigned *keys = add_arguments(call);
+    unsigned *keys = call->arguments[INPUT_KEYS].contents;
     if (call->test_case->variant == PORTRAIT) {
         struct picture photo = draw_portrait(random), eye = draw_eye_template(random);
         eye_scores(&photo, &eye, keys);
@@ -125,17 +63,12 @@ static void make(struct call *call, struct random *random)
     size_t count = call->test_case->size[0];
     for (size_t i = 0; i < count; i++)
         keys[i] = draw_key(call->test_case->variant, keys, i, count, random);
+    unsigned *positions = call->arguments[INPUT_POSITIONS].contents;
+    for (size_t i = 0; i < count && call->test_case->variant == OWN_POSITIONS; i++)
+        positions[i] = 1000000 - i;
 }
 
-static void reference(struct call *call)
-{
-    const struct argument *arguments = call->arguments;
-    radix_sort_reference(arguments[INPUT_KEYS].contents, arguments[INPUT_POSITIONS].contents,
-                         arguments[OUTPUT_KEYS].expected, arguments[OUTPUT_POSITIONS].expected,
-                         arguments[INPUT_KEYS].count);
-}
-
-static bool compare(const struct call *call, struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
     const struct argument *arguments = call->arguments;
     struct sort_result sort = {
@@ -146,13 +79,10 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
         .got_keys = arguments[OUTPUT_KEYS].got,
         .got_positions = arguments[OUTPUT_POSITIONS].got,
     };
-    if (!compare_exact(&arguments[OUTPUT_KEYS], mismatch))
+    if (mismatch->output == &arguments[OUTPUT_KEYS])
         sort_explain_keys(&sort, mismatch);
-    else if (!compare_exact(&arguments[OUTPUT_POSITIONS], mismatch))
-        sort_explain_positions(&sort, mismatch);
     else
-        return true;
-    return false;
+        sort_explain_positions(&sort, mismatch);
 }
 
 static bool plan_red_eye(const struct pipeline_request *request, struct pipeline_plan *plan)
@@ -185,7 +115,8 @@ static bool plan_red_eye(const struct pipeline_request *request, struct pipeline
 
 static void make_red_eye(struct call *call, const struct pipeline_request *request)
 {
-    eye_scores(&request->inputs[PHOTO], &request->inputs[EYE], add_arguments(call));
+    eye_scores(&request->inputs[PHOTO], &request->inputs[EYE],
+               call->arguments[INPUT_KEYS].contents);
 }
 
 static void remove_red_around(struct picture *photo, size_t index)
@@ -218,47 +149,11 @@ static struct picture finish_red_eye(const struct call *call,
     return result;
 }
 
-static const struct pipeline red_eye = {
+const struct pipeline grader_pipeline = {
     .usage = "--input photo.jpg --input eye.jpg",
     .inputs = {{"photo", .draw_sample = draw_portrait},
                {"eye template", .draw_sample = draw_eye_template}},
     .plan = plan_red_eye,
     .make = make_red_eye,
     .finish = finish_red_eye,
-};
-
-static const struct entry_point entry_points[] = {
-    {.name = "your_sort",
-     .signature = "void your_sort(unsigned *d_inputVals, unsigned *d_inputPos, unsigned "
-                  "*d_outputVals, unsigned *d_outputPos, size_t numElems)"},
-    {0},
-};
-
-static const struct library_kernel library_kernels[] = {
-    {.name_part = "::DeviceRadixSort"},
-    {.name_part = "::DeviceMergeSort"},
-    {.name_part = "::DeviceSegmentedRadixSort"},
-    {.name_part = "::DeviceSegmentedSort"},
-    {0},
-};
-
-const struct problem_set radix_sort_set = {
-    .name = "radix_sort",
-    .alias = "ps4",
-    .title = "Radix sort for red-eye removal",
-    .entry_points = entry_points,
-    .library_kernels = library_kernels,
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"course", .passes = 4, .speedup = 1.5, .rival = "CUB"},
-            {"scale", .passes = 4, .speedup = 1.05, .rival = "CUB"},
-            {0},
-        },
-    .baselines = (const struct baseline[]){{.label = "CUB", .file = "cub.cu"}, {0}},
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-    .pipeline = &red_eye,
 };

@@ -1,11 +1,11 @@
 // Each pattern is named only if the whole output is what that mistake gives.
-#include "problem_sets/radix_sort/patterns.h"
+#include "patterns.h"
 
 #include <glib.h>
 #include <string.h>
 
 #include "grader/sets/compare.h"
-#include "problem_sets/radix_sort/reference_calc.h"
+#include "reference_calc.h"
 
 // A handful of keys in the wrong order fits too many stories.
 enum { FEWEST_KEYS_FOR_A_BIT = 8, FEWEST_KEYS_FOR_MANY_BITS = 200 };

@@ -1,5 +1,5 @@
 // A stable radix sort on the CPU, a byte at a time: what your_sort must match.
-#include "problem_sets/radix_sort/reference_calc.h"
+#include "reference_calc.h"
 
 #include <glib.h>
 

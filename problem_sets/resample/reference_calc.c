@@ -1,5 +1,5 @@
 // The bilinear resize on the CPU: what your_resample must match.
-#include "problem_sets/resample/reference_calc.h"
+#include "reference_calc.h"
 
 #include <math.h>
 

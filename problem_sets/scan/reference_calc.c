@@ -1,5 +1,5 @@
 // The exclusive scan on the CPU: what your_exclusive_scan must match.
-#include "problem_sets/scan/reference_calc.h"
+#include "reference_calc.h"
 
 void scan_reference(const unsigned *in, unsigned *out, size_t count)
 {

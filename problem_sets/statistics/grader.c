@@ -1,4 +1,4 @@
-// The cases of statistics, the tolerances for its sums, and the mistakes that can be recognised.
+// The values of statistics, the tolerances for its sums, and the mistakes that can be recognised.
 #include <float.h>
 #include <glib.h>
 #include <math.h>
@@ -6,77 +6,26 @@
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
-#include "problem_sets/statistics/reference_calc.h"
+#include "reference_calc.h"
 
 enum { VALUES, COUNT, MEAN, STDDEV, MEDIAN };
+// In the order of `variants` in set.ini.
 enum variant {
     SKEWED,
-    EXAMPLE,
     NEGATIVE,
     MOSTLY_NEGATIVE,
     MOSTLY_POSITIVE,
     OFFSET,
-    CONSTANT,
     FEW_VALUES,
     TWO_CLUSTERS,
     MAGNITUDES,
     ASCENDING
 };
 
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "1,000,000 values", .size = {1000000}, .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "8 values", .size = {8}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 value", .size = {1}},
-    {"two", TIER_EDGE, "2 values", .size = {2}, .variant = TWO_CLUSTERS},
-    {"size_31", TIER_EDGE, "31 values", .size = {31}},
-    {"size_32", TIER_EDGE, "32 values", .size = {32}},
-    {"size_33", TIER_EDGE, "33 values", .size = {33}},
-    {"size_255", TIER_EDGE, "255 values", .size = {255}},
-    {"size_256", TIER_EDGE, "256 values", .size = {256}},
-    {"size_257", TIER_EDGE, "257 values", .size = {257}},
-    {"size_1023", TIER_EDGE, "1023 values", .size = {1023}},
-    {"size_1024", TIER_EDGE, "1024 values", .size = {1024}},
-    {"size_1025", TIER_EDGE, "1025 values", .size = {1025}},
-    {"all_negative", TIER_EDGE, "700 negative values", .size = {700}, .variant = NEGATIVE},
-    // A sort of signed bits fails on the first of these two, and one of unsigned bits on the
-    // second.
-    {"mostly_negative", TIER_EDGE, "701 values, most of them negative", .size = {701},
-     .variant = MOSTLY_NEGATIVE},
-    {"mostly_positive", TIER_EDGE, "701 values, some of them negative", .size = {701},
-     .variant = MOSTLY_POSITIVE},
-    {"constant", TIER_EDGE, "700 equal values", .size = {700}, .variant = CONSTANT},
-    {"duplicates", TIER_EDGE, "2000 values of five kinds", .size = {2000}, .variant = FEW_VALUES},
-    {"two_clusters", TIER_EDGE, "2000 values whose middle two are far apart", .size = {2000},
-     .variant = TWO_CLUSTERS},
-    {"magnitudes", TIER_EDGE, "2001 values from 2^-30 to 2^30", .size = {2001},
-     .variant = MAGNITUDES},
-    {"sorted", TIER_EDGE, "3000 ascending values", .size = {3000}, .variant = ASCENDING},
-    // Several calls, since a formula that has lost every digit can still be right by luck.
-    {"large_offset", TIER_EDGE, "5000 values close to 100,000", .size = {5000}, .variant = OFFSET,
-     .extra_calls = 2},
-    {"prime", TIER_EDGE, "10,007 values", .size = {10007}},
-    {"past_million", TIER_EDGE, "1024 x 1024 + 1025 values", .size = {1024 * 1024 + 1025}},
-    {"large_odd", TIER_SCALE, "2^24 + 1 values", .size = {(1 << 24) + 1},
-     .variant = MOSTLY_POSITIVE},
-    {"scale", TIER_SCALE, "125,000,000 values", .size = {125000000}},
-    {0},
-};
-
-// Enough to sort a copy one bit at a time, with a launch for each step of each scan. A small input
-// may also have every value compared with every other.
-static uint64_t work(const struct test_case *test_case)
-{
-    uint64_t count = test_case->size[0];
-    return 20000000 + count * (3000 + 2 * MIN(count, 3000));
-}
-
 static float draw_value(enum variant variant, size_t index, struct random *random)
 {
-    static const float example[] = {5, 2, 4, 9, 4, 7, 4, 5};
     float normal = random_normal(random);
     switch (variant) {
-    case EXAMPLE:
-        return example[index];
     case NEGATIVE:
         return -1 - 10 * normal * normal;
     case MOSTLY_NEGATIVE:
@@ -85,8 +34,6 @@ static float draw_value(enum variant variant, size_t index, struct random *rando
         return 100 * normal + 30;
     case OFFSET:
         return 100000 + normal;
-    case CONSTANT:
-        return 2.5F;
     case FEW_VALUES:
         return (float)random_below(random, 5) - 2;
     case TWO_CLUSTERS:
@@ -100,32 +47,16 @@ static float draw_value(enum variant variant, size_t index, struct random *rando
     }
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     size_t count = call->test_case->size[0];
-    float *values = call_add_buffer(call, "d_values", ROLE_INPUT, ELEMENT_F32, count)->contents;
-    call_add_scalar(call, "numElems", count);
-    call_add_buffer(call, "mean", ROLE_OUTPUT, ELEMENT_F32, 1)->on_host = true;
-    call_add_buffer(call, "stddev", ROLE_OUTPUT, ELEMENT_F32, 1)->on_host = true;
-    call_add_buffer(call, "median", ROLE_OUTPUT, ELEMENT_F32, 1)->on_host = true;
+    float *values = call->arguments[VALUES].contents;
     for (size_t i = 0; i < count; i++)
         values[i] = draw_value(call->test_case->variant, i, random);
 
     // Among a million values, the last ones have to stand out for their loss to show.
     if (call->test_case->variant == SKEWED && count > 1024 * 1024)
         values[count - 1] = 10000;
-}
-
-static void reference(struct call *call)
-{
-    const struct argument *values = &call->arguments[VALUES];
-    double mean, stddev;
-    statistics_mean_stddev_reference(values->contents, values->count, &mean, &stddev);
-    g_autofree float *scratch = g_new(float, values->count);
-    *(float *)call->arguments[MEAN].expected = (float)mean;
-    *(float *)call->arguments[STDDEV].expected = (float)stddev;
-    *(float *)call->arguments[MEDIAN].expected =
-        statistics_median_reference(values->contents, values->count, scratch);
 }
 
 // One of the three results, and the range that sound arithmetic can leave it in.
@@ -310,47 +241,8 @@ static bool compare_median(const struct call *call, struct mismatch *mismatch)
     return false;
 }
 
-static bool compare(const struct call *call, struct mismatch *mismatch)
+bool grader_compare(const struct call *call, struct mismatch *mismatch)
 {
     return compare_mean(call, mismatch) && compare_stddev(call, mismatch) &&
            compare_median(call, mismatch);
 }
-
-const struct problem_set statistics_set = {
-    .name = "statistics",
-    .title = "Mean, deviation and median",
-    .elective = true,
-    .entry_points =
-        (const struct entry_point[]){
-            {.name = "your_mean_stddev",
-             .signature = "void your_mean_stddev(const float *d_values, size_t numElems, float "
-                          "*mean, float *stddev)"},
-            {.name = "your_median",
-             .signature = "float your_median(const float *d_values, size_t numElems)"},
-            {0},
-        },
-    .library_kernels =
-        (const struct library_kernel[]){
-            {.name_part = "::DeviceReduce"},
-            {.name_part = "::DeviceRadixSort"},
-            {.name_part = "::DeviceMergeSort"},
-            {0},
-        },
-    .cases = cases,
-    .benchmarks =
-        (const struct benchmark[]){
-            {"scale", "your_mean_stddev", .speedup = 4, .rival = "NPP"},
-            {"scale", "your_median", .speedup = 5, .rival = "CUB"},
-            {0},
-        },
-    .baselines =
-        (const struct baseline[]){
-            {.label = "CUB", .file = "cub.cu"},
-            {.label = "NPP", .file = "npp.cu", .entry_point = "your_mean_stddev"},
-            {0},
-        },
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-};

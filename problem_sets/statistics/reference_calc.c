@@ -1,6 +1,7 @@
 // Mean, deviation and median on the CPU: what your_mean_stddev and your_median must match.
-#include "problem_sets/statistics/reference_calc.h"
+#include "reference_calc.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -51,4 +52,14 @@ float statistics_median_reference(const float *values, size_t count, float *scra
     double lower = statistics_select(scratch, count, (count - 1) / 2);
     double upper = statistics_select(scratch, count, count / 2);
     return (float)((lower + upper) / 2);
+}
+
+void reference_calc(const float *values, size_t count, float *mean, float *stddev, float *median)
+{
+    double exact_mean, exact_stddev;
+    statistics_mean_stddev_reference(values, count, &exact_mean, &exact_stddev);
+    *mean = (float)exact_mean;
+    *stddev = (float)exact_stddev;
+    g_autofree float *scratch = g_new(float, count);
+    *median = statistics_median_reference(values, count, scratch);
 }

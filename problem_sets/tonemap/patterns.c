@@ -1,6 +1,6 @@
 // The range must be exact. The distribution may differ from the reference's, since a value within
 // rounding of a bin's edge may fall on either side: each entry is held between two bounds.
-#include "problem_sets/tonemap/patterns.h"
+#include "patterns.h"
 
 #include <float.h>
 #include <glib.h>
@@ -186,7 +186,7 @@ static bool compare_cdf(const struct call *call, struct mismatch *mismatch)
     return false;
 }
 
-bool tonemap_compare(const struct call *call, struct mismatch *mismatch)
+bool grader_compare(const struct call *call, struct mismatch *mismatch)
 {
     if (compare_each(&call->arguments[TONEMAP_LOWEST], is_same_number, NULL, mismatch) &&
         compare_each(&call->arguments[TONEMAP_HIGHEST], is_same_number, NULL, mismatch))

@@ -1,5 +1,5 @@
 // Range, histogram and scan on the CPU: what your_histogram_and_prefixsum must match.
-#include "problem_sets/tonemap/reference_calc.h"
+#include "reference_calc.h"
 
 size_t tonemap_bin(float value, float lowest, float highest, size_t bin_count)
 {

@@ -4,58 +4,13 @@
 
 #include "datasets/random.h"
 #include "grader/sets/compare.h"
-#include "problem_sets/work_queue/reference_calc.h"
+#include "reference_calc.h"
 
 enum { ROW_START, NEIGHBOURS, NODE_COUNT, SOURCE, LEVEL };
+// In the order of `variants` in set.ini.
 enum variant { RANDOM, EXAMPLE, RING, STAR, LAYERS, GRID, ISLANDS, DEAD_END, REPEATED_EDGES };
 
 enum { LAYER_NODES = 64, GRID_COLUMNS = 40 };
-
-// The sizes are the nodes, about how many edges each has, and a bound on the number of levels.
-static const struct test_case cases[] = {
-    {"course", TIER_COURSE, "a random graph of 100,000 nodes", .size = {100000, 8, 30},
-     .judges_gpu_work = true},
-    {"tiny", TIER_EDGE, "8 nodes", .size = {8, 2, 8}, .variant = EXAMPLE},
-    {"one", TIER_EDGE, "1 node with an edge to itself", .size = {1, 1, 1}, .variant = RING},
-    {"two", TIER_EDGE, "2 nodes", .size = {2, 1, 2}, .variant = RING},
-    {"size_31", TIER_EDGE, "a level of 31 nodes", .size = {63, 2, 3}, .variant = STAR},
-    {"size_32", TIER_EDGE, "a level of 32 nodes", .size = {65, 2, 3}, .variant = STAR},
-    {"size_33", TIER_EDGE, "a level of 33 nodes", .size = {67, 2, 3}, .variant = STAR},
-    {"size_255", TIER_EDGE, "a random graph of 255 nodes", .size = {255, 6, 20}},
-    {"size_256", TIER_EDGE, "a random graph of 256 nodes", .size = {256, 6, 20}},
-    {"size_257", TIER_EDGE, "a level of 257 nodes", .size = {515, 2, 3}, .variant = STAR},
-    {"size_1023", TIER_EDGE, "a random graph of 1023 nodes", .size = {1023, 6, 20}},
-    {"size_1024", TIER_EDGE, "a random graph of 1024 nodes", .size = {1024, 6, 20}},
-    {"size_1025", TIER_EDGE, "a level of 1025 nodes", .size = {2051, 2, 3}, .variant = STAR},
-    {"dead_end", TIER_EDGE, "a source with no edges", .size = {100, 6, 1}, .variant = DEAD_END},
-    {"islands", TIER_EDGE, "a graph in two parts", .size = {600, 6, 20}, .variant = ISLANDS},
-    {"repeated_edges", TIER_EDGE, "edges that occur twice, and loops", .size = {500, 9, 20},
-     .variant = REPEATED_EDGES},
-    {"contended", TIER_EDGE, "64 nodes at a time with the same 64 neighbours",
-     .size = {6 * LAYER_NODES, LAYER_NODES, 7}, .variant = LAYERS},
-    {"deep", TIER_EDGE, "a ring of 300 nodes, one on each level", .size = {300, 1, 300},
-     .variant = RING},
-    {"grid", TIER_EDGE, "a grid of 25 x 40 nodes", .size = {25 * GRID_COLUMNS, 4, 65},
-     .variant = GRID},
-    {"twice", TIER_EDGE, "two calls on graphs of 3000 nodes", .size = {3000, 6, 20},
-     .extra_calls = 1},
-    {"prime", TIER_EDGE, "a random graph of 10,007 nodes", .size = {10007, 6, 30}},
-    {"wide_level", TIER_EDGE, "a level of 20,000 nodes", .size = {40001, 2, 3}, .variant = STAR},
-    {"many_levels", TIER_SCALE, "a grid of 2000 x 40 nodes", .size = {2000 * GRID_COLUMNS, 4, 2040},
-     .variant = GRID},
-    {"past_million", TIER_SCALE, "a random graph of 1024 x 1024 + 1 nodes",
-     .size = {1024 * 1024 + 1, 6, 40}},
-    {"scale", TIER_SCALE, "a random graph of 2^22 nodes", .size = {1 << 22, 12, 30}},
-    {0},
-};
-
-// Enough for each level to look at every node and wait at several barriers of a full grid, and for
-// one thread on its own to follow the edges.
-static uint64_t work(const struct test_case *test_case)
-{
-    uint64_t nodes = test_case->size[0], edges = nodes * test_case->size[1];
-    return test_case->size[2] * (300000 + 50 * nodes) + 200 * edges;
-}
 
 // A graph that is being written, one node after another.
 struct graph {
@@ -137,7 +92,7 @@ static void add_edges(struct graph *graph, unsigned node)
     }
 }
 
-static void make(struct call *call, struct random *random)
+void grader_make(struct call *call, struct random *random)
 {
     const struct test_case *test_case = call->test_case;
     g_autoptr(GArray) neighbours = g_array_new(false, false, sizeof(unsigned));
@@ -145,39 +100,38 @@ static void make(struct call *call, struct random *random)
     if (test_case->variant != EXAMPLE && test_case->variant != STAR)
         graph.source = graph.node_count / 2 + random_below(random, (graph.node_count + 1) / 2);
 
-    unsigned *row_start =
-        call_add_buffer(call, "d_rowStart", ROLE_INPUT, ELEMENT_U32, graph.node_count + 1)
-            ->contents;
+    unsigned *row_start = call->arguments[ROW_START].contents;
     for (unsigned node = 0; node < graph.node_count; node++) {
         add_edges(&graph, node);
         row_start[node + 1] = neighbours->len;
     }
-    memcpy(
-        call_add_buffer(call, "d_neighbours", ROLE_INPUT, ELEMENT_U32, neighbours->len)->contents,
-        neighbours->data, neighbours->len * sizeof(unsigned));
-    call_add_scalar(call, "numNodes", graph.node_count);
-    call_add_scalar(call, "source", graph.source);
-    call_add_buffer(call, "d_level", ROLE_OUTPUT, ELEMENT_I32, graph.node_count);
+    memcpy(argument_allocate(&call->arguments[NEIGHBOURS], neighbours->len), neighbours->data,
+           neighbours->len * sizeof(unsigned));
+    call->arguments[SOURCE].scalar = graph.source;
 }
 
-static void search_from(const struct call *call, unsigned source, int *level)
+const char *grader_refuse(const struct call *call)
 {
-    size_t node_count = call->arguments[LEVEL].count;
-    g_autofree unsigned *queue = g_new(unsigned, node_count);
-    work_queue_reference(call->arguments[ROW_START].contents, call->arguments[NEIGHBOURS].contents,
-                         node_count, source, level, queue);
-}
-
-static void reference(struct call *call)
-{
-    search_from(call, call->arguments[SOURCE].scalar, call->arguments[LEVEL].expected);
+    const unsigned *row_start = call->arguments[ROW_START].contents;
+    const struct argument *neighbours = &call->arguments[NEIGHBOURS];
+    size_t nodes = call->arguments[NODE_COUNT].scalar;
+    bool is_ordered = row_start[0] == 0 && row_start[nodes] == neighbours->count;
+    for (size_t node = 0; node < nodes; node++)
+        is_ordered &= row_start[node] <= row_start[node + 1];
+    if (!is_ordered)
+        return "d_rowStart rises from 0 to the length of d_neighbours. Give both.";
+    for (size_t edge = 0; edge < neighbours->count; edge++)
+        if (((const unsigned *)neighbours->contents)[edge] >= nodes)
+            return "every value of d_neighbours is a node, and so is less than numNodes.";
+    return call->arguments[SOURCE].scalar < nodes ? NULL : "source is less than numNodes.";
 }
 
 static bool started_from_node_zero(const struct call *call)
 {
     const struct argument *level = &call->arguments[LEVEL];
     g_autofree int *from_zero = g_new(int, level->count);
-    search_from(call, 0, from_zero);
+    work_queue_reference(call->arguments[ROW_START].contents, call->arguments[NEIGHBOURS].contents,
+                         level->count, 0, from_zero);
     return memcmp(from_zero, level->got, level->count * sizeof(int)) == 0;
 }
 
@@ -232,12 +186,9 @@ static void explain_skipped_item(const struct call *call, struct mismatch *misma
     }
 }
 
-static bool compare(const struct call *call, struct mismatch *mismatch)
+void grader_explain(const struct call *call, struct mismatch *mismatch)
 {
     const struct argument *level = &call->arguments[LEVEL];
-    if (compare_exact(level, mismatch))
-        return true;
-
     struct symptoms all = find_symptoms(level);
     if (all.reachable_right) {
         mismatch_explain(mismatch, "unreachable_not_minus_one",
@@ -260,24 +211,4 @@ static bool compare(const struct call *call, struct mismatch *mismatch)
     } else if (all.never_too_low) {
         explain_skipped_item(call, mismatch);
     }
-    return false;
 }
-
-const struct problem_set work_queue_set = {
-    .name = "work_queue",
-    .title = "Breadth-first search from a work queue",
-    .elective = true,
-    .entry_points =
-        (const struct entry_point[]){
-            {.name = "your_bfs",
-             .signature = "void your_bfs(const unsigned *d_rowStart, const unsigned *d_neighbours, "
-                          "size_t numNodes, unsigned source, int *d_level)"},
-            {0},
-        },
-    .library_kernels = (const struct library_kernel[]){{0}},
-    .cases = cases,
-    .work = work,
-    .make = make,
-    .reference = reference,
-    .compare = compare,
-};

@@ -1,12 +1,15 @@
 // Breadth-first search on the CPU: what your_bfs must match.
-#include "problem_sets/work_queue/reference_calc.h"
+#include <glib.h>
+
+#include "reference_calc.h"
 
 void work_queue_reference(const unsigned *row_start, const unsigned *neighbours, size_t node_count,
-                          unsigned source, int *level, unsigned *queue)
+                          unsigned source, int *level)
 {
     for (size_t node = 0; node < node_count; node++)
         level[node] = -1;
     level[source] = 0;
+    g_autofree unsigned *queue = g_new(unsigned, node_count);
     queue[0] = source;
 
     size_t end = 1;

@@ -2,6 +2,5 @@
 
 #include <stddef.h>
 
-// `queue` is scratch, with room for `node_count` nodes.
 void work_queue_reference(const unsigned *row_start, const unsigned *neighbours, size_t node_count,
-                          unsigned source, int *level, unsigned *queue);
+                          unsigned source, int *level);

@@ -1,7 +1,4 @@
-// Counts what each line costs, for `cs344 profile`. It judges nothing.
-//
-// An ordinary grading looks at one access in SAMPLE_INTERVAL and scales the counts up. That costs
-// next to nothing, and is enough to tell a student that a correct solution is slow.
+// Counts what each line costs, for `cs344 profile` and for a set's requirements. It judges nothing.
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,11 +7,11 @@
 #include "simulator/checkers/checkers.h"
 
 enum {
-    SAMPLE_INTERVAL = 251, // a prime, so that it does not fall in step with a loop
     BANKS = 32,
     BANK_BYTES = 4,
     WATCHED_WORDS = 4096,
     MAX_ROWS = 2000,
+    RECENT_ROWS = 1024,
 };
 
 // The updates that one word has taken in a launch. Words that share a slot cancel each other out,
@@ -27,13 +24,24 @@ struct row {
     struct profile_record record;
     uint64_t launch;                     // the latest that did this
     uint64_t busiest_word, buffer_bytes; // within that launch
+    source_line line;
     uint64_t stride_votes;
     struct watched_word *watched;
 };
 
+struct warp_counts {
+    uint64_t accesses, passes;
+};
+
+struct block_counts {
+    struct warp_counts warps[MAX_BLOCK_WARPS];
+};
+
 struct profiler {
     const struct reporter *reporter;
-    uint32_t interval, countdown;
+    ARRAY(struct block_counts) resident; // by slot
+    uint64_t span;                       // of the running launch
+    struct row *recent[RECENT_ROWS];     // spares most accesses the table
     struct table rows_by_key;
     ARRAY(struct row *) rows;
     struct row *kernel; // the running one's ACTIVITY_LAUNCH
@@ -60,9 +68,14 @@ static struct row *find_row(struct profiler *profiler, enum activity activity, c
 static struct row *device_row(struct profiler *profiler, enum activity activity, source_line line)
 {
     const uint32_t key[] = {profiler->kernel->record.kernel, line};
+    struct row **recent = &profiler->recent[(line * ACTIVITY_LAUNCH + activity) % RECENT_ROWS];
+    if (*recent && (*recent)->line == line && (*recent)->record.activity == activity &&
+        (*recent)->record.kernel == key[0])
+        return *recent;
     bool is_new;
-    struct row *row = find_row(profiler, activity, key, sizeof key, &is_new);
+    struct row *row = *recent = find_row(profiler, activity, key, sizeof key, &is_new);
     if (is_new) {
+        row->line = line;
         row->record.kernel = key[0];
         row->record.place = place_of_line(profiler->reporter, line, &(struct place){0});
     }
@@ -96,20 +109,34 @@ static unsigned sort_offsets(const struct access *access, uint32_t lanes, uint32
     return count;
 }
 
-// An aligned access never straddles two sectors.
-static void count_sectors(struct profile_counts *counts, const struct access *access,
-                          uint64_t weight)
+static uint64_t sectors_for(uint64_t bytes)
 {
-    uint32_t sorted[WARP_SIZE];
-    unsigned count = sort_offsets(access, access->site.lanes, sorted);
-    uint64_t base = access->region->address, sectors = 1, bytes = access->bytes;
-    for (unsigned i = 1; i < count; i++) {
-        sectors += (base + sorted[i]) / SECTOR_BYTES != (base + sorted[i - 1]) / SECTOR_BYTES;
-        bytes += sorted[i] != sorted[i - 1] ? access->bytes : 0;
+    return (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+}
+
+// An aligned access never straddles two sectors.
+static void count_sectors(struct profile_counts *counts, const struct access *access)
+{
+    uint64_t base = access->region->address, sectors = 1, aligned = 0;
+    uint64_t bytes = access->bytes, run = access->bytes;
+    if (access->pattern == PATTERN_CONTIGUOUS) {
+        bytes = run = WARP_SIZE * access->bytes;
+        sectors = sectors_for((base + access->offsets[0]) % SECTOR_BYTES + bytes);
+    } else if (access->pattern == PATTERN_SCATTERED) {
+        uint32_t sorted[WARP_SIZE];
+        unsigned count = sort_offsets(access, access->site.lanes, sorted);
+        for (unsigned i = 1; i < count; i++) {
+            uint32_t step = sorted[i] - sorted[i - 1];
+            sectors += (base + sorted[i]) / SECTOR_BYTES != (base + sorted[i - 1]) / SECTOR_BYTES;
+            bytes += step ? access->bytes : 0;
+            aligned += step > access->bytes ? sectors_for(run) : 0;
+            run = step > access->bytes ? access->bytes : run + step;
+        }
     }
-    counts->bytes += weight * bytes;
-    counts->sectors += weight * sectors;
-    counts->needed_sectors += weight * round_up(bytes, SECTOR_BYTES) / SECTOR_BYTES;
+    counts->bytes += bytes;
+    counts->sectors += sectors;
+    counts->needed_sectors += sectors_for(bytes);
+    counts->aligned_sectors += smaller(sectors, aligned + sectors_for(run));
 }
 
 // A majority vote on the distance between the first two lanes; 0 if the last two disagree.
@@ -130,7 +157,7 @@ static void vote_on_stride(struct row *row, const struct access *access)
         row->stride_votes--;
 }
 
-static void watch_words(struct row *row, const struct access *access, uint64_t weight)
+static void watch_words(struct row *row, const struct access *access)
 {
     if (!row->watched)
         row->watched = allocate(WATCHED_WORDS, sizeof *row->watched);
@@ -140,7 +167,7 @@ static void watch_words(struct row *row, const struct access *access, uint64_t w
         struct watched_word *word = &row->watched[address / access->bytes % WATCHED_WORDS];
         if (word->launch != row->launch || word->updates == 0)
             *word = (struct watched_word){address, row->launch, 0};
-        word->updates = word->address == address ? word->updates + weight : word->updates - weight;
+        word->updates = word->address == address ? word->updates + 1 : word->updates - 1;
         if (word->updates > row->busiest_word) {
             row->record.counts.busiest_word += word->updates - row->busiest_word;
             row->busiest_word = word->updates;
@@ -148,35 +175,71 @@ static void watch_words(struct row *row, const struct access *access, uint64_t w
     }
 }
 
+// Whether the lanes' words all lie within one row of the banks, which is the usual case.
+static bool spans_one_row(const struct access *access)
+{
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        lowest = access->offsets[lane] < lowest ? access->offsets[lane] : lowest;
+        highest = access->offsets[lane] > highest ? access->offsets[lane] : highest;
+    }
+    return highest / BANK_BYTES - lowest / BANK_BYTES < BANKS;
+}
+
 // A pass serves one word from each bank, to however many lanes want it. Atomics on one word must
-// take turns as well. Wide accesses are served half a warp or a quarter at a time.
-static void count_passes(struct profile_counts *counts, const struct access *access,
-                         uint64_t weight)
+// take turns as well.
+static unsigned passes_for(const struct access *access, uint32_t lanes)
+{
+    uint32_t sorted[WARP_SIZE];
+    unsigned count = sort_offsets(access, lanes, sorted), passes = 0;
+    uint8_t demand[BANKS] = {0};
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t word = sorted[i] / BANK_BYTES;
+        if (i == 0 || word != sorted[i - 1] / BANK_BYTES || access->kind == ACCESS_ATOMIC)
+            passes = (unsigned)larger(passes, ++demand[word % BANKS]);
+    }
+    return passes;
+}
+
+// Wide accesses are served half a warp or a quarter at a time. Returns the passes.
+static unsigned count_passes(struct profile_counts *counts, const struct access *access)
 {
     unsigned group_size = WARP_SIZE * BANK_BYTES / (unsigned)larger(access->bytes, BANK_BYTES);
+    bool is_plain = access->kind != ACCESS_ATOMIC &&
+                    (access->pattern != PATTERN_SCATTERED || spans_one_row(access));
+    unsigned passes = 0;
     for (unsigned first = 0; first < WARP_SIZE; first += group_size) {
-        uint32_t group = ALL_LANES >> (WARP_SIZE - group_size) << first;
-        uint32_t sorted[WARP_SIZE];
-        unsigned count = sort_offsets(access, access->site.lanes & group, sorted);
-        uint8_t demand[BANKS] = {0};
-        uint64_t passes = 0;
-        for (unsigned i = 0; i < count; i++) {
-            uint32_t word = sorted[i] / BANK_BYTES;
-            if (i == 0 || word != sorted[i - 1] / BANK_BYTES || access->kind == ACCESS_ATOMIC)
-                passes = larger(passes, ++demand[word % BANKS]);
-        }
-        counts->passes += weight * passes;
-        counts->needed_passes += weight * (count > 0);
+        uint32_t lanes = access->site.lanes & ALL_LANES >> (WARP_SIZE - group_size) << first;
+        passes += is_plain ? lanes != 0 : passes_for(access, lanes);
+        counts->needed_passes += lanes != 0;
     }
+    counts->passes += passes;
+    return passes;
+}
+
+static void count_for_warp(struct profiler *profiler, const struct warp_id *id, unsigned passes)
+{
+    struct warp_counts *warp = &profiler->resident.items[id->block->slot].warps[id->index];
+    struct profile_counts *launches = &profiler->kernel->record.counts;
+    if (++warp->accesses > profiler->span) {
+        profiler->span++;
+        launches->span++;
+    }
+    launches->shared_span = larger(launches->shared_span, warp->passes += passes);
+}
+
+static void on_block_begin(void *checker, const void *event)
+{
+    struct profiler *profiler = checker;
+    const struct block_id *block = event;
+    while (profiler->resident.count <= block->slot)
+        ARRAY_PUSH(profiler->resident, (struct block_counts){0});
+    profiler->resident.items[block->slot] = (struct block_counts){0};
 }
 
 static void on_access(void *checker, const void *event)
 {
     struct profiler *profiler = checker;
-    if (--profiler->countdown > 0)
-        return;
-    profiler->countdown = profiler->interval;
-
     // These go through caches of their own, with rules of their own.
     const struct access *access = event;
     enum region_kind kind = access->region->label->kind;
@@ -189,14 +252,12 @@ static void on_access(void *checker, const void *event)
         (is_shared ? ACTIVITY_SHARED_LOAD : ACTIVITY_GLOBAL_LOAD) + access->kind;
     struct row *row = device_row(profiler, activity, access->site.line);
     struct profile_counts *counts = &row->record.counts;
-    uint64_t weight = profiler->interval;
-    counts->times += weight;
-    counts->threads += weight * lane_count(access->site.lanes);
+    counts->times++;
+    counts->threads += lane_count(access->site.lanes);
     vote_on_stride(row, access);
-    if (is_shared) {
-        count_passes(counts, access, weight);
+    count_for_warp(profiler, access->site.warp, is_shared ? count_passes(counts, access) : 0);
+    if (is_shared)
         return;
-    }
 
     if (row->launch != profiler->kernel->launch) {
         row->launch = profiler->kernel->launch;
@@ -206,9 +267,9 @@ static void on_access(void *checker, const void *event)
         counts->buffer_bytes += access->region->size - row->buffer_bytes;
         row->buffer_bytes = access->region->size;
     }
-    count_sectors(counts, access, weight);
+    count_sectors(counts, access);
     if (access->kind == ACCESS_ATOMIC)
-        watch_words(row, access, weight);
+        watch_words(row, access);
 }
 
 static void on_branch(void *checker, const void *event)
@@ -233,6 +294,7 @@ static void on_launch_begin(void *checker, const void *event)
         SET_TEXT(row->record.kernel_name, "%s", launch->name);
     }
     profiler->kernel = row;
+    profiler->span = 0;
     row->launch = launch->serial;
 
     struct profile_counts *counts = &row->record.counts;
@@ -292,10 +354,9 @@ static void on_finish(void *checker, const void *event)
 void profile_checker_start(struct reporter *reporter)
 {
     struct events *events = reporter->events;
-    bool counts_all = reporter->job->profile;
     struct profiler *profiler = allocate(1, sizeof *profiler);
     profiler->reporter = reporter;
-    profiler->countdown = profiler->interval = counts_all ? 1 : SAMPLE_INTERVAL;
+    events_listen(events, EVENT_BLOCK_BEGIN, on_block_begin, profiler);
     events_listen(events, EVENT_ACCESS, on_access, profiler);
     events_listen(events, EVENT_SHARED_ACCESS, on_access, profiler);
     events_listen(events, EVENT_LAUNCH_BEGIN, on_launch_begin, profiler);
@@ -304,6 +365,6 @@ void profile_checker_start(struct reporter *reporter)
     events_listen(events, EVENT_TRANSFER, on_transfer, profiler);
     events_listen(events, EVENT_ALLOCATION, on_allocation, profiler);
     events_listen(events, EVENT_FINISH, on_finish, profiler);
-    if (counts_all)
+    if (reporter->job->profile)
         events_listen(events, EVENT_BRANCH, on_branch, profiler);
 }

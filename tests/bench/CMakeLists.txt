@@ -2,6 +2,7 @@ foreach(program report_test contender_test comparison_test stand_in_worker)
   add_executable(bench_${program} ${program}.c)
   target_link_libraries(bench_${program} PRIVATE cs344_bench cs344_grading PkgConfig::CMOCKA)
 endforeach()
+target_link_libraries(bench_stand_in_worker PRIVATE reference_scan)
 # The program finds reference/ from its own folder, so a test that does the same lies next to it.
 set_target_properties(bench_report_test bench_stand_in_worker PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

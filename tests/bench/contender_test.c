@@ -100,7 +100,7 @@ static bool has_contender(const GPtrArray *contenders, const char *label)
 static void benchmarks_name_what_exists(void **state)
 {
     (void)state;
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = course_sets(NULL); *set; set++) {
         g_autoptr(GPtrArray) contenders = g_ptr_array_new_with_free_func(contender_free);
         assert_true(contenders_add(contenders, &(struct bench_entry){*set, NULL}, false, NULL));
         for (const struct baseline *each = (*set)->baselines; each && each->label; each++)

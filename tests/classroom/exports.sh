@@ -11,7 +11,7 @@ test_a_handout_has_no_solutions() {
     for path in reference student tests benchmarks .git .ci build problem_sets/blur docs/instructors.md; do
         [[ ! -e course/$path ]] || fail "the handout has $path"
     done
-    [[ $(cd course && find . -name '*.cu' | sort | xargs) == \
+    [[ $(cd course && find . -name '*.cu' -not -path '*/new_set/*' | sort | xargs) == \
         "./problem_sets/greyscale/student_func.cu ./problem_sets/scan/student_func.cu ./utils/bench_probes.cu" ]]
 
     expect 2 export handout --output course
@@ -84,6 +84,28 @@ check_handout() {
     prints "PASS"
 }
 
+# These two go into the course that is built already, which spares two more builds.
+check_a_set_in_a_folder() {
+    expect 0 export gradescope "$root/tests/authoring/transpose" --output folder.zip
+    unzip -qo folder.zip -d autograder/source
+    ! grep -rq throughTile autograder || fail "the zip holds the solution"
+    cp -r autograder/source/course/problem_sets/{order.txt,transpose} opt/cs344/problem_sets
+    in_the_box /opt/cs344/cs344 list || fail "the build failed"
+    submit student_func.cu "$(cat "$root/tests/authoring/naive_transpose.cu")"
+    results '.score == 100 and (.tests[3] | [.name, .score, .max_score, .status] == ["method", 0, 10, "failed"])'
+    sed -i 's/in\[row/in[1000000000 + row/' opt/cs344/problem_sets/transpose/reference_calc.c
+    ! in_the_box ./run_autograder || fail "a broken reference went unnoticed"
+    results '.output | contains("the set transpose is at fault")'
+}
+
+check_a_set_as_the_first_release_had_them() {
+    cp -r "$root/tests/released/0.1.0/reverse" opt/cs344/problem_sets
+    echo reverse >>opt/cs344/problem_sets/order.txt
+    in_the_box /opt/cs344/cs344 grade reverse /opt/cs344/problem_sets/reverse/solution.cu ||
+        fail "its solution fails"
+    prints "PASS: 100 of 100"
+}
+
 test_the_autograder_runs_in_gradescopes_box() {
     need unzip prlimit dpkg-query
     ((EUID == 0)) || skip "Gradescope runs it as root"
@@ -99,6 +121,8 @@ test_the_autograder_runs_in_gradescopes_box() {
     check_autograder
     check_results_after_a_time_out
     check_handout
+    check_a_set_in_a_folder
+    check_a_set_as_the_first_release_had_them
 }
 
 run_test "$@"

@@ -5,7 +5,6 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set bounds_set;
 enum { XYZ, POINT_COUNT, MIN3, MAX3 };
 
 // A search of the points, as a submission might get it wrong.
@@ -16,7 +15,7 @@ struct search {
 
 static void expect(const char *case_name, struct search search, const char *pattern)
 {
-    struct trial trial = trial_start(&bounds_set, case_name, 1);
+    struct trial trial = trial_start("bounds", case_name, 1);
     const float *xyz = trial.call.arguments[XYZ].contents;
     float *low = trial.got[MIN3], *high = trial.got[MAX3];
     for (size_t axis = 0; axis < 3; axis++) {
@@ -34,13 +33,13 @@ static void expect(const char *case_name, struct search search, const char *patt
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&bounds_set);
+    check_all_cases("bounds");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&bounds_set, "tiny", 1);
+    struct trial trial = trial_start("bounds", "tiny", 1);
     assert_memory_equal(trial.got[MIN3], ((float[]){2, -4, 3}), 3 * sizeof(float));
     assert_memory_equal(trial.got[MAX3], ((float[]){7, -1, 9}), 3 * sizeof(float));
     trial_expect_pass(&trial);
@@ -68,7 +67,7 @@ static void test_wrong_walks(void **state)
 static void test_swapped_outputs(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&bounds_set, "size_33", 1);
+    struct trial trial = trial_start("bounds", "size_33", 1);
     memcpy(trial.got[MIN3], trial.call.arguments[MAX3].expected, 3 * sizeof(float));
     memcpy(trial.got[MAX3], trial.call.arguments[MIN3].expected, 3 * sizeof(float));
     trial_expect_pattern(&trial, "min_max_swapped");
@@ -77,7 +76,7 @@ static void test_swapped_outputs(void **state)
 static void test_floats_compared_as_integers(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&bounds_set, "tiny", 1);
+    struct trial trial = trial_start("bounds", "tiny", 1);
     ((float *)trial.got[MIN3])[1] = -1;
     ((float *)trial.got[MAX3])[1] = -4;
     trial_expect_pattern(&trial, "floats_as_integers");
@@ -86,7 +85,7 @@ static void test_floats_compared_as_integers(void **state)
 static void test_nan_fails(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&bounds_set, "tiny", 1);
+    struct trial trial = trial_start("bounds", "tiny", 1);
     ((float *)trial.got[MAX3])[2] = NAN;
     trial_expect_pattern(&trial, NULL);
 }

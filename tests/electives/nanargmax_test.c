@@ -3,7 +3,6 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set nanargmax_set;
 enum { MATRIX, INDEX };
 enum mistake {
     ZERO_FOR_NONE,
@@ -39,7 +38,7 @@ static bool takes_over(enum mistake mistake, float value, float best, bool has_b
 
 static void expect(enum mistake mistake, const char *case_name, const char *pattern)
 {
-    struct trial trial = trial_start(&nanargmax_set, case_name, 1);
+    struct trial trial = trial_start("nanargmax", case_name, 1);
     int rows = (int)trial.call.test_case->size[0], columns = (int)trial.call.test_case->size[1];
     for (int row = 0; row < rows; row++) {
         const float *values = (const float *)trial.call.arguments[MATRIX].contents + row * columns;
@@ -58,13 +57,13 @@ static void expect(enum mistake mistake, const char *case_name, const char *patt
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&nanargmax_set);
+    check_all_cases("nanargmax");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&nanargmax_set, "tiny", 1);
+    struct trial trial = trial_start("nanargmax", "tiny", 1);
     assert_memory_equal(trial.got[INDEX], ((int[]){1, -1, 2}), 3 * sizeof(int));
     trial_expect_pass(&trial);
 }

@@ -1,7 +1,6 @@
 // What the comparison of pixel_count makes of right answers and of known mistakes.
 #include "tests/sets/trial.h"
 
-extern const struct problem_set pixel_count_set;
 enum { IMAGES, COUNTS };
 enum mistake {
     AT_OR_ABOVE,
@@ -31,7 +30,7 @@ static bool is_counted(enum mistake mistake, int pixel, int threshold)
 
 static void expect(enum mistake mistake, const char *case_name, const char *pattern)
 {
-    struct trial trial = trial_start(&pixel_count_set, case_name, 1);
+    struct trial trial = trial_start("pixel_count", case_name, 1);
     const size_t *size = trial.call.test_case->size;
     size_t pixels = size[1] * size[2], read = mistake == WHOLE_BLOCKS ? pixels / 256 * 256 : pixels;
     for (size_t k = 0; k < size[0]; k++) {
@@ -49,13 +48,13 @@ static void expect(enum mistake mistake, const char *case_name, const char *patt
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&pixel_count_set);
+    check_all_cases("pixel_count");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&pixel_count_set, "tiny", 1);
+    struct trial trial = trial_start("pixel_count", "tiny", 1);
     assert_memory_equal(trial.got[COUNTS], ((unsigned[]){2, 3}), 2 * sizeof(unsigned));
     trial_expect_pass(&trial);
 }

@@ -4,7 +4,6 @@
 #include "grader/sets/pipeline.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set resample_set;
 enum { RGB, OUT = 3 };
 
 // A texture unit, with its weights of 8 bits, and the ways to misuse it.
@@ -41,7 +40,7 @@ static uint8_t fetch(const struct call *call, struct sampling how, float y, floa
 
 static struct trial sample(const char *case_name, struct sampling how)
 {
-    struct trial trial = trial_start(&resample_set, case_name, 1);
+    struct trial trial = trial_start("resample", case_name, 1);
     const size_t *size = trial.call.test_case->size;
     for (size_t i = 0; i < size[2] * size[3]; i++) {
         float y = position(how, i / size[3], size[2], size[0]),
@@ -61,13 +60,13 @@ static void expect(const char *case_name, struct sampling how, const char *patte
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&resample_set);
+    check_all_cases("resample");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&resample_set, "tiny", 1);
+    struct trial trial = trial_start("resample", "tiny", 1);
     const struct pixel *out = trial.got[OUT];
     const uint8_t reds[] = {0, 50, 150, 200};
     for (size_t column = 0; column < 4; column++)
@@ -78,7 +77,8 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_coarse_weights_and_truncation_pass(void **state)
 {
     (void)state;
-    for (const struct test_case *test_case = resample_set.cases; test_case->name; test_case++) {
+    for (const struct test_case *test_case = set_find("resample", NULL)->cases; test_case->name;
+         test_case++) {
         if (test_case->size[2] * test_case->size[3] > 100000)
             continue;
         struct trial trial = sample(test_case->name, (struct sampling){.centre = 0.5F});
@@ -105,7 +105,7 @@ static void test_wrong_colours(void **state)
     (void)state;
     const char *patterns[] = {"wrong_alpha", "red_blue_swapped", "not_scaled_to_255"};
     for (size_t mistake = 0; mistake < 3; mistake++) {
-        struct trial trial = trial_start(&resample_set, "size_31", 1);
+        struct trial trial = trial_start("resample", "size_31", 1);
         struct pixel *out = trial.got[OUT];
         for (size_t i = 0; i < trial.call.arguments[OUT].count; i++) {
             struct pixel wrong[] = {{out[i].red, out[i].green, out[i].blue, 254},
@@ -122,16 +122,16 @@ static void test_the_pipeline_chooses_a_size(void **state)
     (void)state;
     struct pipeline_plan plan = {0};
     struct pipeline_request request = {.inputs = {{.rows = 30, .columns = 40}}};
-    assert_true(resample_set.pipeline->plan(&request, &plan));
+    assert_true(pipeline_of("resample")->plan(&request, &plan));
     assert_memory_equal(plan.test_case.size, ((size_t[]){30, 40, 60, 80}), 4 * sizeof(size_t));
 
     request.output_rows = 7;
     request.output_columns = 9;
-    assert_true(resample_set.pipeline->plan(&request, &plan));
+    assert_true(pipeline_of("resample")->plan(&request, &plan));
     assert_memory_equal(plan.test_case.size, ((size_t[]){30, 40, 7, 9}), 4 * sizeof(size_t));
 
     request.inputs[0].rows = 70000;
-    assert_false(resample_set.pipeline->plan(&request, &plan));
+    assert_false(pipeline_of("resample")->plan(&request, &plan));
 }
 
 int main(void)

@@ -6,7 +6,6 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set statistics_set;
 enum { VALUES, COUNT, MEAN, STDDEV, MEDIAN };
 
 static float *result(struct trial *trial, unsigned which)
@@ -64,13 +63,13 @@ static void use_running_means(struct trial *trial)
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&statistics_set);
+    check_all_cases("statistics");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&statistics_set, "tiny", 1);
+    struct trial trial = trial_start("statistics", "tiny", 1);
     assert_true(*result(&trial, MEAN) == 5 && *result(&trial, STDDEV) == 2);
     assert_true(*result(&trial, MEDIAN) == 4.5F);
     trial_expect_pass(&trial);
@@ -79,15 +78,16 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_sound_float_sums_pass(void **state)
 {
     (void)state;
-    for (const struct test_case *test_case = statistics_set.cases; test_case->name; test_case++) {
+    for (const struct test_case *test_case = set_find("statistics", NULL)->cases; test_case->name;
+         test_case++) {
         uint64_t seeds = test_case->size[0] > 100000 ? 1 : 25;
         for (uint64_t seed = 1; seed <= seeds && test_case->tier != TIER_SCALE; seed++) {
             for (size_t block = 32; block <= 1024; block *= 32) {
-                struct trial trial = trial_start(&statistics_set, test_case->name, seed);
+                struct trial trial = trial_start("statistics", test_case->name, seed);
                 use_two_passes(&trial, block);
                 trial_expect_pass(&trial);
             }
-            struct trial trial = trial_start(&statistics_set, test_case->name, seed);
+            struct trial trial = trial_start("statistics", test_case->name, seed);
             use_running_means(&trial);
             trial_expect_pass(&trial);
         }
@@ -105,11 +105,11 @@ static void use_mean_of_squares(struct trial *trial)
 static void test_mean_of_squares_fails_only_with_an_offset(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&statistics_set, "course", 1);
+    struct trial trial = trial_start("statistics", "course", 1);
     use_mean_of_squares(&trial);
     trial_expect_pass(&trial);
     for (uint64_t seed = 1; seed <= 100; seed++) {
-        trial = trial_start(&statistics_set, "large_offset", seed);
+        trial = trial_start("statistics", "large_offset", seed);
         use_mean_of_squares(&trial);
         trial_expect_pattern(&trial, "cancellation");
     }
@@ -117,7 +117,7 @@ static void test_mean_of_squares_fails_only_with_an_offset(void **state)
 
 static void expect_scaled(const char *case_name, unsigned which, float factor, const char *pattern)
 {
-    struct trial trial = trial_start(&statistics_set, case_name, 1);
+    struct trial trial = trial_start("statistics", case_name, 1);
     *result(&trial, which) *= factor;
     trial_expect_pattern(&trial, pattern);
 }
@@ -139,7 +139,7 @@ static void test_wrong_formulas(void **state)
 static void test_a_lost_last_block(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&statistics_set, "size_1023", 1);
+    struct trial trial = trial_start("statistics", "size_1023", 1);
     struct argument whole_blocks = trial.call.arguments[VALUES];
     whole_blocks.count = 768;
     *result(&trial, MEAN) = sum_in_blocks(&whole_blocks, 256, 0, false) / 1023;
@@ -170,7 +170,7 @@ static int by_signed_bits(const void *a, const void *b)
 static struct trial median_by_sorting(const char *case_name,
                                       int (*order)(const void *, const void *))
 {
-    struct trial trial = trial_start(&statistics_set, case_name, 1);
+    struct trial trial = trial_start("statistics", case_name, 1);
     size_t count = trial.call.arguments[VALUES].count;
     g_autofree float *copy =
         g_memdup2(trial.call.arguments[VALUES].contents, count * sizeof(float));
@@ -183,7 +183,8 @@ static struct trial median_by_sorting(const char *case_name,
 static void test_the_median_is_that_of_a_sort(void **state)
 {
     (void)state;
-    for (const struct test_case *test_case = statistics_set.cases; test_case->name; test_case++) {
+    for (const struct test_case *test_case = set_find("statistics", NULL)->cases; test_case->name;
+         test_case++) {
         if (test_case->size[0] > 100000)
             continue;
         struct trial trial = median_by_sorting(test_case->name, by_value);
@@ -200,7 +201,7 @@ static void test_wrong_medians(void **state)
     trial_expect_pattern(&trial, "floats_as_integers");
     trial = median_by_sorting("mostly_negative", by_signed_bits);
     trial_expect_pattern(&trial, "floats_as_integers");
-    trial = trial_start(&statistics_set, "tiny", 1);
+    trial = trial_start("statistics", "tiny", 1);
     *result(&trial, MEDIAN) = 5;
     trial_expect_pattern(&trial, "one_middle_value");
 }

@@ -4,12 +4,11 @@
 #include "problem_sets/work_queue/reference_calc.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set work_queue_set;
 enum { ROW_START, NEIGHBOURS, LEVEL = 4 };
 
 static void expect(const char *case_name, int (*change)(int level), const char *pattern)
 {
-    struct trial trial = trial_start(&work_queue_set, case_name, 1);
+    struct trial trial = trial_start("work_queue", case_name, 1);
     int *level = trial.got[LEVEL];
     for (size_t node = 0; node < trial.call.arguments[LEVEL].count; node++)
         level[node] = change(level[node]);
@@ -39,13 +38,13 @@ static int halve(int level)
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&work_queue_set);
+    check_all_cases("work_queue");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&work_queue_set, "tiny", 1);
+    struct trial trial = trial_start("work_queue", "tiny", 1);
     const unsigned row_start[] = {0, 2, 3, 5, 6, 8, 9, 9, 10};
     const unsigned neighbours[] = {1, 2, 3, 3, 4, 5, 0, 5, 6, 6};
     const int level[] = {0, 1, 1, 2, 2, 3, 4, -1};
@@ -59,10 +58,11 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_graphs_are_valid_and_no_deeper_than_declared(void **state)
 {
     (void)state;
-    for (const struct test_case *test_case = work_queue_set.cases; test_case->name; test_case++) {
+    for (const struct test_case *test_case = set_find("work_queue", NULL)->cases; test_case->name;
+         test_case++) {
         uint64_t seeds = test_case->size[0] > 5000 ? 2 : 50;
         for (uint64_t seed = 1; seed <= seeds && test_case->tier != TIER_SCALE; seed++) {
-            struct trial trial = trial_start(&work_queue_set, test_case->name, seed);
+            struct trial trial = trial_start("work_queue", test_case->name, seed);
             const struct argument *neighbours = &trial.call.arguments[NEIGHBOURS];
             for (size_t edge = 0; edge < neighbours->count; edge++)
                 assert_true(((const unsigned *)neighbours->contents)[edge] < test_case->size[0]);
@@ -85,18 +85,17 @@ static void test_wrong_levels(void **state)
 static void test_the_source_ignored(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&work_queue_set, "grid", 1);
+    struct trial trial = trial_start("work_queue", "grid", 1);
     const struct argument *arguments = trial.call.arguments;
-    g_autofree unsigned *queue = g_new(unsigned, arguments[LEVEL].count);
     work_queue_reference(arguments[ROW_START].contents, arguments[NEIGHBOURS].contents,
-                         arguments[LEVEL].count, 0, trial.got[LEVEL], queue);
+                         arguments[LEVEL].count, 0, trial.got[LEVEL]);
     trial_expect_pattern(&trial, "source_ignored");
 }
 
 static void test_a_skipped_item(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&work_queue_set, "size_257", 1);
+    struct trial trial = trial_start("work_queue", "size_257", 1);
     ((int *)trial.got[LEVEL])[514] = -1;
     trial_expect_pattern(&trial, "item_skipped");
 }

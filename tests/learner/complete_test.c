@@ -3,6 +3,7 @@
 
 #include "grader/report/hints.h"
 #include "grader/sets/registry.h"
+#include "grader/sets/steps.h"
 #include "grader/support/paths.h"
 
 static void require(bool holds, const struct problem_set *set, const char *what, const char *detail)
@@ -26,8 +27,8 @@ TEST(every_folder_is_listed)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     assert_non_null(folder);
     for (const char *name; (name = g_dir_read_name(folder));) {
-        g_autofree char *grader = g_build_filename(path, name, "grader.c", NULL);
-        if (!g_file_test(grader, G_FILE_TEST_EXISTS))
+        g_autofree char *skeleton = g_build_filename(path, name, "student_func.cu", NULL);
+        if (!g_file_test(skeleton, G_FILE_TEST_EXISTS))
             continue;
         const struct problem_set *set = set_find(name, NULL);
         assert_string_equal(set ? set->name : "(not in order.txt)", name);
@@ -38,7 +39,7 @@ TEST(every_lesson_has_its_parts)
 {
     static const char *const parts[] = {"\n## The problem", "\n## The idea", "\n## The contract",
                                         "\n## From correct to fast", "\n## The usual traps"};
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = course_sets(NULL); *set; set++) {
         g_autofree char *lesson = read_part(*set, "problem_sets", "README.md");
         for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
             require(strstr(lesson, parts[i]), *set, "in its lesson", parts[i] + 1);
@@ -47,7 +48,7 @@ TEST(every_lesson_has_its_parts)
 
 TEST(lesson_skeleton_and_solution_have_the_entry_points)
 {
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = course_sets(NULL); *set; set++) {
         g_autofree char *lesson = read_part(*set, "problem_sets", "README.md");
         g_autofree char *skeleton = read_part(*set, "problem_sets", "student_func.cu");
         g_autofree char *solution = read_part(*set, "reference", "solution.cu");
@@ -65,7 +66,7 @@ TEST(lesson_skeleton_and_solution_have_the_entry_points)
 
 TEST(every_set_has_three_hints)
 {
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = course_sets(NULL); *set; set++) {
         g_autofree char *text = read_part(*set, "problem_sets", "hints.md");
         g_autoptr(GPtrArray) hints = hints_read(*set, NULL);
         unsigned count = hints ? hints->len : 0;
@@ -79,14 +80,15 @@ TEST(every_set_has_three_hints)
 
 TEST(every_set_has_its_cases)
 {
-    for (const struct problem_set *const *set = problem_sets; *set; set++) {
+    for (const struct problem_set *const *set = course_sets(NULL); *set; set++) {
         unsigned judges = 0;
         for (const struct test_case *one = (*set)->cases; one->name; one++) {
             require(case_find(*set, one->name, NULL) == one, *set, "a name of its own for",
                     one->name);
-            require(one->description && (*set)->work(one) > 0, *set,
+            require(one->description && set_work(*set, one) > 0, *set,
                     "a description or a budget for", one->name);
-            judges += one->judges_gpu_work && one->tier == TIER_COURSE;
+            judges += one->judges_gpu_work && one->tier == TIER_COURSE &&
+                      one->entry_point == (*set)->cases->entry_point;
         }
         require(judges == 1, *set, "exactly one course case with", "judges_gpu_work");
         require(case_find(*set, "tiny", NULL), *set, "the case", "tiny");

@@ -16,6 +16,8 @@
 // Last, since its macro fail() would spoil the declaration of the grader's function.
 #include <cmocka.h>
 
+#include "grader/sets/code.h"
+
 enum { TOP_LEFT = 4 * 48 + 4, TOP_RIGHT = 4 * 48 + 43, BELOW = 27 * 48 + 24 };
 
 static struct picture load(const char *path, bool as_hdr)
@@ -122,12 +124,13 @@ static void test_a_shrunk_cut_out_keeps_its_colours(void **state)
 static void expect_sample(const char *set_name, const char *first, const char *second)
 {
     const struct problem_set *set = set_find(set_name, NULL);
+    const struct pipeline *pipeline;
+    set_code_pipeline(set, NULL, &pipeline, NULL);
     struct random random = call_random(set, "course", 0, 1);
     const char *names[] = {first, second};
     for (size_t i = 0; i < 2 && names[i]; i++) {
         g_autofree char *path = g_build_filename(IMAGES, names[i], NULL);
-        struct picture drawn = set->pipeline->inputs[i].draw_sample(&random),
-                       kept = load(path, false);
+        struct picture drawn = pipeline->inputs[i].draw_sample(&random), kept = load(path, false);
         assert_int_equal(drawn.rows * drawn.columns, kept.rows * kept.columns);
         if (memcmp(drawn.pixels, kept.pixels, kept.rows * kept.columns * sizeof *kept.pixels) != 0)
             fail_msg("%s differs from its drawing: build the target 'images'", path);

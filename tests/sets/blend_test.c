@@ -4,7 +4,6 @@
 #include "problem_sets/blend/reference_calc.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set blend_set;
 enum { SOURCE, ROWS, COLUMNS, DESTINATION, BLENDED };
 
 static struct picture source_of(const struct trial *trial)
@@ -16,7 +15,7 @@ static struct picture source_of(const struct trial *trial)
 
 static struct trial take_steps(const char *case_name, unsigned steps)
 {
-    struct trial trial = trial_start(&blend_set, case_name, 1);
+    struct trial trial = trial_start("blend", case_name, 1);
     struct picture source = source_of(&trial);
     blend_reference(&source, trial.call.arguments[DESTINATION].contents, trial.got[BLENDED], steps);
     return trial;
@@ -25,13 +24,13 @@ static struct trial take_steps(const char *case_name, unsigned steps)
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&blend_set);
+    check_all_cases("blend");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&blend_set, "tiny", 1);
+    struct trial trial = trial_start("blend", "tiny", 1);
     struct pixel *blended =
         memcpy(trial.got[BLENDED], trial.call.arguments[DESTINATION].contents, 9 * sizeof *blended);
     blended[4] = (struct pixel){90, 45, 165, 255};
@@ -40,7 +39,7 @@ static void test_the_example_of_the_lesson(void **state)
 
 static size_t count_interior(const char *case_name)
 {
-    struct trial trial = trial_start(&blend_set, case_name, 1);
+    struct trial trial = trial_start("blend", case_name, 1);
     struct picture source = source_of(&trial);
     size_t count = 0;
     for (size_t i = 0; i < source.rows * source.columns; i++)
@@ -83,7 +82,7 @@ static void test_too_few_steps(void **state)
 // The result's pixels in `region` are those of argument `from`.
 static void expect_region(enum blend_region region, int from, const char *pattern)
 {
-    struct trial trial = trial_start(&blend_set, "islands", 1);
+    struct trial trial = trial_start("blend", "islands", 1);
     struct picture source = source_of(&trial);
     for (size_t i = 0; i < source.rows * source.columns; i++) {
         if (blend_region_of(&source, i) == region)

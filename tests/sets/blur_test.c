@@ -5,7 +5,6 @@
 #include "datasets/picture.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set blur_set;
 enum { FILTER = 2, INPUT = 5, OUTPUT };
 
 enum mistake { NONE, SKIPS_OUTSIDE, WRAPS_AROUND, TRANSPOSES, FLIPS, SUMS_INTEGERS };
@@ -38,7 +37,7 @@ static uint8_t blur_level(const struct call *call, enum mistake mistake, int pix
 
 static struct trial blur(const char *case_name, enum mistake mistake)
 {
-    struct trial trial = trial_start(&blur_set, case_name, 1);
+    struct trial trial = trial_start("blur", case_name, 1);
     for (int i = 0; i < (int)trial.call.arguments[OUTPUT].count; i++) {
         for (int channel = 0; channel < 3; channel++)
             ((uint8_t *)trial.got[OUTPUT])[4 * i + channel] =
@@ -56,13 +55,13 @@ static void expect(const char *case_name, enum mistake mistake, const char *patt
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&blur_set);
+    check_all_cases("blur");
 }
 
 static void test_another_order_of_the_sum_passes(void **state)
 {
     (void)state;
-    for (const struct test_case *known = blur_set.cases; known->name; known++) {
+    for (const struct test_case *known = set_find("blur", NULL)->cases; known->name; known++) {
         if (known->size[0] * known->size[1] > 10000)
             continue;
         struct trial trial = blur(known->name, NONE);
@@ -88,17 +87,17 @@ static void test_filters_and_sums(void **state)
 static void test_channels(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&blur_set, "tiny", 1);
+    struct trial trial = trial_start("blur", "tiny", 1);
     for (struct pixel *pixel = trial.got[OUTPUT]; pixel < (struct pixel *)trial.got[OUTPUT] + 8;
          pixel++)
         *pixel = (struct pixel){pixel->blue, pixel->green, pixel->red, 255};
     trial_expect_pattern(&trial, "red_blue_swapped");
 
-    trial = trial_start(&blur_set, "tiny", 1);
+    trial = trial_start("blur", "tiny", 1);
     ((struct pixel *)trial.got[OUTPUT])[3].alpha = 0;
     trial_expect_pattern(&trial, "wrong_alpha");
 
-    trial = trial_start(&blur_set, "tiny", 1);
+    trial = trial_start("blur", "tiny", 1);
     memcpy(trial.got[OUTPUT], trial.call.arguments[INPUT].contents, 8 * sizeof(struct pixel));
     trial_expect_pattern(&trial, "not_blurred");
 }
@@ -106,10 +105,9 @@ static void test_channels(void **state)
 static void test_a_wrong_level_is_placed_by_channel(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&blur_set, "size_32x32", 1);
+    struct trial trial = trial_start("blur", "size_32x32", 1);
     ((struct pixel *)trial.got[OUTPUT])[16 * 32 + 9].blue += 2;
-    struct mismatch mismatch = {0};
-    assert_false(blur_set.compare(&trial.call, &mismatch));
+    struct mismatch mismatch = trial_mismatch(&trial);
     assert_int_equal(mismatch.first_wrong, 16 * 32 + 9);
     assert_int_equal(mismatch.first_wrong_channel, 2);
     trial_expect_pattern(&trial, NULL);

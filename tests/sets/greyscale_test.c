@@ -4,14 +4,13 @@
 #include "datasets/picture.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set greyscale_set;
 enum { PIXELS = 1, GREY };
 enum { COURSE_ROWS = 313, COURSE_COLUMNS = 557 };
 
 static struct trial weigh(const char *case_name, double red, double green, double blue,
                           double rounding)
 {
-    struct trial trial = trial_start(&greyscale_set, case_name, 1);
+    struct trial trial = trial_start("greyscale", case_name, 1);
     const struct pixel *pixels = trial.call.arguments[PIXELS].contents;
     for (size_t i = 0; i < trial.call.arguments[GREY].count; i++)
         ((uint8_t *)trial.got[GREY])[i] = (uint8_t)(red * pixels[i].red + green * pixels[i].green +
@@ -22,7 +21,7 @@ static struct trial weigh(const char *case_name, double red, double green, doubl
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&greyscale_set);
+    check_all_cases("greyscale");
 }
 
 static void test_doubles_and_rounding_pass(void **state)
@@ -52,7 +51,7 @@ static void test_wrong_weights(void **state)
 // A grid of `rows` by `columns` threads, in which a row is taken to be `stride` long.
 static void expect_cover(size_t rows, size_t columns, size_t stride, const char *pattern)
 {
-    struct trial trial = trial_start(&greyscale_set, "course", 1);
+    struct trial trial = trial_start("greyscale", "course", 1);
     trial_poison(&trial);
     const uint8_t *expected = trial.call.arguments[GREY].expected;
     for (size_t row = 0; row < rows; row++)
@@ -73,7 +72,7 @@ static void test_grids_that_miss_pixels(void **state)
 static void test_scattered_rows_are_no_mix_up(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&greyscale_set, "prime", 1);
+    struct trial trial = trial_start("greyscale", "prime", 1);
     trial_poison(&trial);
     const uint8_t *expected = trial.call.arguments[GREY].expected;
     for (size_t row = 0; row < 64; row += 9)
@@ -84,7 +83,7 @@ static void test_scattered_rows_are_no_mix_up(void **state)
 static void test_transposed(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&greyscale_set, "prime", 1);
+    struct trial trial = trial_start("greyscale", "prime", 1);
     const uint8_t *expected = trial.call.arguments[GREY].expected;
     for (size_t i = 0; i < trial.call.arguments[GREY].count; i++)
         ((uint8_t *)trial.got[GREY])[i % 41 * 127 + i / 41] = expected[i];

@@ -3,13 +3,12 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set histogram_set;
 enum { VALUES, BINS };
 
 // Counts every `step`th of the first `count` values `weight` times.
 static struct trial count_values(const char *case_name, size_t count, size_t step, unsigned weight)
 {
-    struct trial trial = trial_start(&histogram_set, case_name, 1);
+    struct trial trial = trial_start("histogram", case_name, 1);
     trial_poison(&trial);
     const unsigned *values = trial.call.arguments[VALUES].contents;
     for (size_t i = 0; i < count; i += step)
@@ -20,13 +19,13 @@ static struct trial count_values(const char *case_name, size_t count, size_t ste
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&histogram_set);
+    check_all_cases("histogram");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&histogram_set, "tiny", 1);
+    struct trial trial = trial_start("histogram", "tiny", 1);
     memcpy(trial.got[BINS], (unsigned[]){2, 1, 4, 1}, 4 * sizeof(unsigned));
     trial_expect_pass(&trial);
 }
@@ -34,7 +33,7 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_the_course_case_is_a_bell_curve(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&histogram_set, "course", 1);
+    struct trial trial = trial_start("histogram", "course", 1);
     size_t near_middle = 0;
     for (size_t bin = 412; bin < 612; bin++)
         near_middle += ((unsigned *)trial.got[BINS])[bin];
@@ -59,15 +58,15 @@ static void test_values_missed_or_repeated(void **state)
 static void test_bins_missed_or_padded(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&histogram_set, "bins_4096", 1);
+    struct trial trial = trial_start("histogram", "bins_4096", 1);
     memset((unsigned *)trial.got[BINS] + 1024, 0, 3072 * sizeof(unsigned));
     trial_expect_pattern(&trial, "high_bins_empty");
 
-    trial = trial_start(&histogram_set, "size_255", 1);
+    trial = trial_start("histogram", "size_255", 1);
     ((unsigned *)trial.got[BINS])[0]++;
     trial_expect_pattern(&trial, "padding_counted");
 
-    trial = trial_start(&histogram_set, "size_255", 1);
+    trial = trial_start("histogram", "size_255", 1);
     ((unsigned *)trial.got[BINS])[5]++;
     trial_expect_pattern(&trial, NULL);
 }

@@ -5,7 +5,6 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set nan_check_set;
 enum { MATRIX, ANSWER = 3 };
 
 // `found` lasts from call to call, as a variable on the device would.
@@ -15,10 +14,10 @@ typedef bool (*search)(const float *values, size_t count, bool *found);
 static void expect(search has_nonfinite, const char *pattern)
 {
     unsigned failures = 0;
-    for (const struct test_case *known = nan_check_set.cases; known->name; known++) {
+    for (const struct test_case *known = set_find("nan_check", NULL)->cases; known->name; known++) {
         bool found = false, is_right = known->size[0] * known->size[1] < 100000;
         for (unsigned index = 0; is_right && index <= known->extra_calls; index++) {
-            struct trial trial = trial_start_call(&nan_check_set, known->name, index, 1);
+            struct trial trial = trial_start_call("nan_check", known->name, index, 1);
             const struct argument *matrix = &trial.call.arguments[MATRIX];
             bool *answer = trial.got[ANSWER], expected = *answer;
             *answer = has_nonfinite(matrix->contents, matrix->count, &found);
@@ -115,10 +114,10 @@ static void test_false_alarms(void **state)
 static void test_the_course_has_both_answers(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&nan_check_set, "course", 1);
+    struct trial trial = trial_start("nan_check", "course", 1);
     assert_false(*(bool *)trial.got[ANSWER]);
     trial_expect_pass(&trial);
-    trial = trial_start(&nan_check_set, "course_nan", 1);
+    trial = trial_start("nan_check", "course_nan", 1);
     assert_true(*(bool *)trial.got[ANSWER]);
     trial_expect_pass(&trial);
 }

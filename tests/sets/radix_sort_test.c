@@ -8,7 +8,6 @@
 #include "grader/sets/pipeline.h"
 #include "tests/sets/trial.h"
 
-extern const struct problem_set radix_sort_set;
 enum { KEYS, POSITIONS, OUT_KEYS, OUT_POSITIONS };
 
 // A sort by single bits, as a submission might get it wrong.
@@ -43,7 +42,7 @@ static void split(const struct trial *trial, struct mistake mistake, unsigned bi
 
 static struct trial sort(const char *case_name, struct mistake mistake)
 {
-    struct trial trial = trial_start(&radix_sort_set, case_name, 1);
+    struct trial trial = trial_start("radix_sort", case_name, 1);
     size_t count = trial.call.arguments[KEYS].count, block = mistake.block ? mistake.block : count;
     memcpy(trial.got[OUT_KEYS], trial.call.arguments[KEYS].contents, count * sizeof(unsigned));
     memcpy(trial.got[OUT_POSITIONS], trial.call.arguments[POSITIONS].contents,
@@ -64,8 +63,7 @@ static void expect(const char *case_name, struct mistake mistake, const char *pa
 static void expect_words(const char *case_name, struct mistake mistake, const char *words)
 {
     struct trial trial = sort(case_name, mistake);
-    struct mismatch mismatch = {0};
-    assert_false(radix_sort_set.compare(&trial.call, &mismatch));
+    struct mismatch mismatch = trial_mismatch(&trial);
     if (!strstr(mismatch.explanation, words))
         fail_msg("'%s' lacks '%s'", mismatch.explanation, words);
     trial_expect_pattern(&trial, "bit_skipped");
@@ -74,13 +72,14 @@ static void expect_words(const char *case_name, struct mistake mistake, const ch
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&radix_sort_set);
+    check_all_cases("radix_sort");
 }
 
 static void test_another_stable_sort_passes(void **state)
 {
     (void)state;
-    for (const struct test_case *known = radix_sort_set.cases; known->name; known++) {
+    for (const struct test_case *known = set_find("radix_sort", NULL)->cases; known->name;
+         known++) {
         if (known->size[0] > 10000)
             continue;
         struct trial trial = sort(known->name, (struct mistake){0});
@@ -127,7 +126,7 @@ static void test_what_fits_two_mistakes_has_no_name(void **state)
 static void test_lost_keys(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&radix_sort_set, "size_257", 1);
+    struct trial trial = trial_start("radix_sort", "size_257", 1);
     unsigned *keys = trial.got[OUT_KEYS];
     keys[100] = keys[99];
     trial_expect_pattern(&trial, "keys_lost");
@@ -136,11 +135,11 @@ static void test_lost_keys(void **state)
 static void test_positions(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&radix_sort_set, "tiny", 1);
+    struct trial trial = trial_start("radix_sort", "tiny", 1);
     memcpy(trial.got[OUT_POSITIONS], (unsigned[]){5, 3, 1, 7, 4, 0, 6, 2}, 8 * sizeof(unsigned));
     trial_expect_pattern(&trial, "not_stable");
 
-    trial = trial_start(&radix_sort_set, "own_positions", 1);
+    trial = trial_start("radix_sort", "own_positions", 1);
     unsigned *positions = trial.got[OUT_POSITIONS];
     for (size_t i = 0; i < 700; i++)
         positions[i] = 1000000 - positions[i]; // the index that it came from
@@ -158,10 +157,10 @@ static size_t count_bright_red(const struct picture *picture)
 static void test_both_eyes_lose_their_red(void **state)
 {
     (void)state;
-    const struct pipeline *pipeline = radix_sort_set.pipeline;
-    struct random random = call_random(&radix_sort_set, "course", 0, 7);
+    const struct pipeline *pipeline = pipeline_of("radix_sort");
+    struct random random = call_random(set_find("radix_sort", NULL), "course", 0, 7);
     struct pipeline_request request = {.inputs[0] = draw_portrait(&random)};
-    struct trial trial = trial_start(&radix_sort_set, "course", 7);
+    struct trial trial = trial_start("radix_sort", "course", 7);
     struct picture result = pipeline->finish(&trial.call, &request);
     assert_in_range(count_bright_red(&request.inputs[0]), 400, 600);
     assert_int_equal(count_bright_red(&result), 0);

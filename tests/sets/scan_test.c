@@ -3,19 +3,18 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set scan_set;
 enum { IN, OUT };
 
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&scan_set);
+    check_all_cases("scan");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&scan_set, "tiny", 1);
+    struct trial trial = trial_start("scan", "tiny", 1);
     memcpy(trial.got[OUT], (unsigned[]){0, 3, 4, 8, 9, 14, 23, 25}, 8 * sizeof(unsigned));
     trial_expect_pass(&trial);
 }
@@ -23,18 +22,18 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_inclusive_and_copied(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&scan_set, "tiny", 1);
+    struct trial trial = trial_start("scan", "tiny", 1);
     memcpy(trial.got[OUT], (unsigned[]){3, 4, 8, 9, 14, 23, 25, 31}, 8 * sizeof(unsigned));
     trial_expect_pattern(&trial, "inclusive_scan");
 
-    trial = trial_start(&scan_set, "tiny", 1);
+    trial = trial_start("scan", "tiny", 1);
     memcpy(trial.got[OUT], trial.call.arguments[IN].contents, 8 * sizeof(unsigned));
     trial_expect_pattern(&trial, "input_copied");
 }
 
 static void expect_blocks(size_t block, bool adds_previous_total, const char *pattern)
 {
-    struct trial trial = trial_start(&scan_set, "prime", 1);
+    struct trial trial = trial_start("scan", "prime", 1);
     const unsigned *in = trial.call.arguments[IN].contents;
     unsigned *out = trial.got[OUT], sum = 0, offset = 0;
     for (size_t i = 0; i < trial.call.arguments[IN].count; i++) {
@@ -58,7 +57,7 @@ static void test_blocks_that_do_not_meet(void **state)
 
 static void expect_lost_elements(size_t block, size_t end, const char *pattern)
 {
-    struct trial trial = trial_start(&scan_set, "prime", 1);
+    struct trial trial = trial_start("scan", "prime", 1);
     const unsigned *in = trial.call.arguments[IN].contents;
     unsigned *out = trial.got[OUT], sum = 0;
     for (size_t i = 0; i < trial.call.arguments[IN].count; i++) {
@@ -79,7 +78,7 @@ static void test_totals_from_exclusive_sums(void **state)
 
 static void expect_gap(size_t first, size_t count, const char *pattern)
 {
-    struct trial trial = trial_start(&scan_set, "prime", 1);
+    struct trial trial = trial_start("scan", "prime", 1);
     memset((unsigned *)trial.got[OUT] + first, POISON_BYTE, count * sizeof(unsigned));
     trial_expect_pattern(&trial, pattern);
 }
@@ -95,7 +94,7 @@ static void test_unwritten_parts(void **state)
 static void test_a_right_first_warp_has_no_name(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&scan_set, "one_block", 1);
+    struct trial trial = trial_start("scan", "one_block", 1);
     for (size_t i = 32; i < 256; i++)
         ((unsigned *)trial.got[OUT])[i]++;
     trial_expect_pattern(&trial, NULL);
@@ -104,7 +103,7 @@ static void test_a_right_first_warp_has_no_name(void **state)
 static void test_one_wrong_sum_has_no_name(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&scan_set, "prime", 1);
+    struct trial trial = trial_start("scan", "prime", 1);
     ((unsigned *)trial.got[OUT])[256]++;
     trial_expect_pattern(&trial, NULL);
 }

@@ -6,7 +6,6 @@
 
 #include "tests/sets/trial.h"
 
-extern const struct problem_set tonemap_set;
 enum { VALUES, CDF, LOWEST, HIGHEST };
 
 // Ways to work out a bin. The first four are sound, and round differently.
@@ -33,7 +32,7 @@ static double place_of(enum formula formula, float value, float low, float range
 // Leaves the counts in d_cdf.
 static struct trial count_bins(const char *case_name, enum formula formula)
 {
-    struct trial trial = trial_start(&tonemap_set, case_name, 1);
+    struct trial trial = trial_start("tonemap", case_name, 1);
     const struct argument *values = &trial.call.arguments[VALUES];
     size_t bins = trial.call.arguments[CDF].count;
     float low = *(float *)trial.got[LOWEST], range = *(float *)trial.got[HIGHEST] - low;
@@ -62,13 +61,13 @@ static struct trial distribute(const char *case_name, enum formula formula, bool
 static void test_all_cases(void **state)
 {
     (void)state;
-    check_all_cases(&tonemap_set);
+    check_all_cases("tonemap");
 }
 
 static void test_the_example_of_the_lesson(void **state)
 {
     (void)state;
-    struct trial trial = trial_start(&tonemap_set, "tiny", 1);
+    struct trial trial = trial_start("tonemap", "tiny", 1);
     *(float *)trial.got[LOWEST] = -1.5F;
     *(float *)trial.got[HIGHEST] = 2.5F;
     memcpy(trial.got[CDF], (unsigned[]){0, 4, 5, 6}, 4 * sizeof(unsigned));
@@ -78,7 +77,8 @@ static void test_the_example_of_the_lesson(void **state)
 static void test_every_sound_formula_passes(void **state)
 {
     (void)state;
-    for (const struct test_case *known = tonemap_set.cases; known->tier != TIER_SCALE; known++) {
+    for (const struct test_case *known = set_find("tonemap", NULL)->cases;
+         known->tier != TIER_SCALE; known++) {
         for (enum formula formula = IN_DOUBLE; formula <= SCALE_AND_OFFSET; formula++) {
             struct trial trial = distribute(known->name, formula, false);
             trial_expect_pass(&trial);
@@ -98,14 +98,14 @@ static void test_wrong_distributions(void **state)
     trial = distribute("prime", ROUNDED, false);
     trial_expect_pattern(&trial, "wrong_bin_formula");
 
-    trial = trial_start(&tonemap_set, "tiny", 1);
+    trial = trial_start("tonemap", "tiny", 1);
     ((unsigned *)trial.got[CDF])[3]--;
     trial_expect_pattern(&trial, NULL);
 }
 
 static void expect_extreme(const char *case_name, int which, float value, const char *pattern)
 {
-    struct trial trial = trial_start(&tonemap_set, case_name, 1);
+    struct trial trial = trial_start("tonemap", case_name, 1);
     *(float *)trial.got[which] = value;
     trial_expect_pattern(&trial, pattern);
 }
@@ -121,7 +121,7 @@ static void test_wrong_ranges(void **state)
     expect_extreme("tiny", HIGHEST, 2, "range_truncated");
     expect_extreme("tiny", HIGHEST, NAN, NULL);
 
-    struct trial trial = trial_start(&tonemap_set, "tiny", 1);
+    struct trial trial = trial_start("tonemap", "tiny", 1);
     *(float *)trial.got[LOWEST] = 2.5F;
     *(float *)trial.got[HIGHEST] = -1.5F;
     trial_expect_pattern(&trial, "min_max_swapped");

@@ -5,22 +5,22 @@
 
 #include "grader/sets/call.h"
 
-struct trial trial_start(const struct problem_set *set, const char *case_name, uint64_t seed)
+struct trial trial_start(const char *set_name, const char *case_name, uint64_t seed)
 {
-    return trial_start_call(set, case_name, 0, seed);
+    return trial_start_call(set_name, case_name, 0, seed);
 }
 
-struct trial trial_start_call(const struct problem_set *set, const char *case_name, unsigned index,
+struct trial trial_start_call(const char *set_name, const char *case_name, unsigned index,
                               uint64_t seed)
 {
-    const struct test_case *test_case = set->cases;
-    while (test_case->name && strcmp(test_case->name, case_name) != 0)
-        test_case++;
-    assert_non_null(test_case->name);
+    const struct problem_set *set = set_find(set_name, NULL);
+    const struct test_case *test_case = case_find(set, case_name, NULL);
+    assert_non_null(test_case);
 
     struct trial trial = {.set = set};
-    call_make(&trial.call, set, test_case, index, seed);
-    set->reference(&trial.call);
+    trial.call = (struct call){test_case, .index = index};
+    assert_true(set_make_call(set, NULL, &trial.call, seed, NULL));
+    assert_true(set_run_reference(set, NULL, &trial.call, NULL, NULL));
     for (unsigned i = 0; i < trial.call.argument_count; i++) {
         struct argument *argument = &trial.call.arguments[i];
         if (role_is_output(argument->role))
@@ -29,10 +29,26 @@ struct trial trial_start_call(const struct problem_set *set, const char *case_na
     return trial;
 }
 
+struct mismatch trial_mismatch(struct trial *trial)
+{
+    struct mismatch mismatch;
+    assert_true(set_compare(trial->set, NULL, &trial->call, &mismatch, NULL));
+    assert_non_null(mismatch.output);
+    return mismatch;
+}
+
+const struct pipeline *pipeline_of(const char *set_name)
+{
+    const struct pipeline *pipeline;
+    assert_true(set_code_pipeline(set_find(set_name, NULL), NULL, &pipeline, NULL));
+    return pipeline;
+}
+
 static bool finish(struct trial *trial, const char **pattern)
 {
-    struct mismatch mismatch = {0};
-    bool passed = trial->set->compare(&trial->call, &mismatch);
+    struct mismatch mismatch;
+    assert_true(set_compare(trial->set, NULL, &trial->call, &mismatch, NULL));
+    bool passed = !mismatch.output;
     *pattern = mismatch.pattern ? mismatch.pattern : "(none)";
     // A sentence that fills its array has been cut short.
     assert_true(strlen(mismatch.explanation) + 1 < sizeof mismatch.explanation);
@@ -69,14 +85,15 @@ void trial_poison(struct trial *trial)
     }
 }
 
-void check_all_cases(const struct problem_set *set)
+void check_all_cases(const char *set_name)
 {
+    const struct problem_set *set = set_find(set_name, NULL);
     for (const struct test_case *test_case = set->cases; test_case->name; test_case++) {
         if (test_case->tier == TIER_SCALE)
             continue;
-        struct trial trial = trial_start(set, test_case->name, 1);
+        struct trial trial = trial_start(set_name, test_case->name, 1);
         trial_expect_pass(&trial);
-        trial = trial_start(set, test_case->name, 1);
+        trial = trial_start(set_name, test_case->name, 1);
         trial_poison(&trial);
         trial_expect_pattern(&trial, "never_written");
     }

@@ -1,7 +1,6 @@
 # One program for each file of scenarios, compiled as `cs344 grade` compiles a submission.
 get_filename_component(toolkit "${CS344_NVCC}/../.." ABSOLUTE)
 get_filename_component(real_toolkit "${toolkit}" REALPATH)
-find_library(CS344_CUDADEVRT cudadevrt HINTS "${toolkit}/lib64" "${toolkit}/lib" REQUIRED)
 add_library(scenario_runner OBJECT run_scenarios.c)
 target_link_libraries(scenario_runner PUBLIC PkgConfig::CMOCKA)
 target_compile_definitions(scenario_runner PRIVATE

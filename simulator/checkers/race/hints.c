@@ -154,7 +154,8 @@ const char *explain_race(const struct race_checker *checker, const struct race *
                      : "",
                  explanation.hint,
                  is_error_in_grid && is_in_warp && !race->other.record->writes
-                     ? " In code that only one warp runs, the barrier is __syncwarp()."
+                     ? " A warp's threads need not run in lock step: in code that only one warp "
+                       "runs, the barrier is __syncwarp()."
                      : "");
     return explanation.reason;
 }

@@ -1,0 +1,70 @@
+// Reads [bench] and [baselines]: what `cs344 bench` times, and beside what.
+#include <string.h>
+
+#include "grader/declaration/reader.h"
+#include "grader/support/text.h"
+
+static const char *read_entry_point(struct reader *reader, const char *name)
+{
+    if (name && !declaration_find_entry(reader->declaration, name))
+        key_file_fail(&reader->file, "there is no entry point '%s'.", name);
+    return g_intern_string(name);
+}
+
+// "scale your_median = passes 3, aim 5 x CUB"
+static void read_benchmark(struct reader *reader, const char *key, struct benchmark *benchmark)
+{
+    g_autofree char *value = key_file_value(&reader->file, key);
+    g_auto(GStrv) words = g_strsplit(key, " ", 2);
+    g_auto(GStrv) parts = key_file_split(value ? value : "");
+    benchmark->case_name = g_intern_string(words[0]);
+    benchmark->entry_point = read_entry_point(reader, words[1]);
+    reader->declaration->times_each_entry |= words[1] != NULL;
+    const struct test_case *known = reader->set->cases;
+    while (known->name && known->name != benchmark->case_name)
+        known++;
+    if (!known->name)
+        key_file_fail(&reader->file, "there is no case '%s'.", words[0]);
+
+    for (char **part = parts; *part; part++) {
+        const char *rival = intern_and_free(text_capture("^aim +[\\d.]+ +x +(.+)$", *part));
+        if (rival) {
+            benchmark->speedup = g_ascii_strtod(after_word(*part, "aim"), NULL);
+            benchmark->rival = rival;
+        } else if (text_matches("^passes +\\d\\d?$", *part)) {
+            benchmark->passes = (unsigned)g_ascii_strtoull(after_word(*part, "passes"), NULL, 10);
+        } else {
+            key_file_fail(&reader->file, "a benchmark has passes N and aim X x ROW, not '%s'.",
+                          *part);
+        }
+    }
+}
+
+// "NPP = npp.cu, only your_mean_stddev"
+static void read_baseline(struct reader *reader, const char *key, struct baseline *baseline)
+{
+    g_autofree char *value = key_file_value(&reader->file, key);
+    if (!value || !text_matches("^[\\w.-]+\\.(cu|py)( *, *only +\\w+)?$", value)) {
+        key_file_fail(&reader->file, "a baseline is FILE.cu or FILE.py, and may add only ENTRY.");
+        return;
+    }
+    g_auto(GStrv) parts = key_file_split(value);
+    *baseline =
+        (struct baseline){intern_and_free(text_printable(key)), g_intern_string(parts[0]),
+                          read_entry_point(reader, parts[1] ? after_word(parts[1], "only") : NULL)};
+}
+
+void read_bench(struct reader *reader)
+{
+    g_auto(GStrv) cases = key_file_enter(&reader->file, "bench", NULL);
+    struct benchmark *benchmarks = g_new0(struct benchmark, g_strv_length(cases) + 1);
+    reader->set->benchmarks = benchmarks;
+    for (char **key = cases; *key; key++)
+        read_benchmark(reader, *key, benchmarks++);
+
+    g_auto(GStrv) labels = key_file_enter(&reader->file, "baselines", NULL);
+    struct baseline *baselines = g_new0(struct baseline, g_strv_length(labels) + 1);
+    reader->set->baselines = baselines;
+    for (char **key = labels; *key; key++)
+        read_baseline(reader, *key, baselines++);
+}
