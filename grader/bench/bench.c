@@ -307,8 +307,10 @@ bool bench_against_solution(struct bench *bench, const struct problem_set *set,
         return false;
 
     const struct contender *theirs = contenders->pdata[0], *ours = contenders->pdata[1];
+    // The compiler's words would quote the solution, and a student may read this.
     if (ours->status != ROW_TIMED)
-        return fail(error, EXIT_CANNOT_GRADE, "cannot time solution.cu. 'cs344 bench' says why.");
+        return fail(error, EXIT_CANNOT_GRADE, "cannot time solution.cu: %s",
+                    ours->unbuilt ? "it does not compile" : ours->note);
     if (theirs->status == ROW_SKIPPED)
         return fail(error, EXIT_CANNOT_GRADE, "cannot time the submission: %s", theirs->note);
     comparison->solution = timing_of(ours);

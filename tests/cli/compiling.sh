@@ -211,7 +211,7 @@ test_program_can_be_moved() {
     mkdir -p "$prefix/bin" "$prefix/share/cs344"
     cp "$CS344" "$prefix/bin"
     ln -s "$(dirname "$CS344")/../lib" "$prefix/lib"
-    cp -r "$root/utils" "$prefix/share/cs344"
+    cp -r "$root"/{utils,problem_sets} "$prefix/share/cs344"
     CS344=$prefix/bin/cs344 expect 0 grade scan "$submissions/plain_scan.cu" --case tiny
 }
 
