@@ -90,7 +90,7 @@ static void read_entries(struct reader *reader)
     struct entry_point *points = g_new0(struct entry_point, MAX_ENTRY_POINTS + 1);
     reader->set->entry_points = points;
     for (unsigned i = 0; i < MAX_ENTRY_POINTS; i++) {
-        g_autofree char *text = key_file_value(&reader->file, names[i]);
+        g_autofree char *text = key_file_text(&reader->file, names[i]);
         g_autoptr(GError) problem = NULL;
         struct signature *entry = &declaration->entries[declaration->entry_count];
         if (!text && i == 0)

@@ -87,12 +87,12 @@ char *text_count(uint64_t count)
 
 char *text_capture(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 bool text_matches(const char *pattern, const char *text)
 {
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, text, TEXT_BYTES, 0);
 }

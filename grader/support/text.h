@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// The flags of a regular expression for any bytes. GLib would take the byte 0x85, which is part of
+// many a UTF-8 character, for the end of a line.
+#define TEXT_BYTES (G_REGEX_RAW | G_REGEX_NEWLINE_ANYCRLF)
+
 // Valid UTF-8 with no control characters but tabs and line feeds, so that a file's name, source or
 // output cannot drive a terminal.
 char *text_printable(const char *bytes);

@@ -53,11 +53,14 @@ test_a_declaration_as_editors_save_it() {
     cp "$scratch/out" clean.json
     local edit
     for edit in 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/$/  # caf\xe9/' 's/^/\t/' 's/ = /=/' 's/, /,\n    /' \
-        '1i; a comment' 's/ x /\xc2\xa0x /' 's/cols)$/cols);/'; do
+        '1i; a comment' 's/ x /\xc2\xa0x /' 's/cols)$/cols);/' 's/= \(void.*\)/= "\1"/'; do
         sed "$edit" "$samples/transpose/set.ini" >transpose/set.ini
         expect 0 list ./transpose --json
         cmp "$scratch/out" clean.json || fail "after $edit"
     done
+    sed 's/^title.*/title = Åland ✅ voilà/' "$samples/transpose/set.ini" >transpose/set.ini
+    expect 0 list ./transpose --json
+    json '.sets[0].title == "Åland ✅ voilà"'
     iconv -t UTF-16 "$samples/transpose/set.ini" >transpose/set.ini
     expect 2 list ./transpose
     complains "UTF-16"
