@@ -1,41 +1,31 @@
-// The card that the simulator plays: a small Turing. What a program is told about it, and every
-// limit that it is held to, comes from here.
+// The card that the simulator plays: a small one, of a compute capability that the program chooses.
+// What a program is told about it, and every limit that it is held to, comes from here.
 #pragma once
 
-#include <stdint.h>
+#include "simulator/capabilities.h"
 
 #define CARD_NAME "CS344 Lab simulator"
 
 enum {
     MAX_DEVICES = 2, // a whole program gets this many of the card, and a problem set's case one
-    COMPUTE_MAJOR = 7,
-    COMPUTE_MINOR = 5,
     CLOCK_KILOHERTZ = 1500000,
-    SINGLES_PER_DOUBLE = 32, // the ratio of their speeds
     FIRST_PCI_BUS = 1,
 
     WARP_SIZE = 32,
     MULTIPROCESSORS = 16,
-    THREADS_PER_MULTIPROCESSOR = 1024,
-    BLOCKS_PER_MULTIPROCESSOR = 16,
     REGISTERS_PER_MULTIPROCESSOR = 64 * 1024,
-    SCHEDULERS_PER_MULTIPROCESSOR = 4, // each has its share of them, for its own warps
-    REGISTER_ALIGNMENT = 8,            // a thread gets a multiple of this
-    USUAL_REGISTERS_PER_THREAD = 32,   // of a kernel that ptxas has not been asked about
-    MAX_STACK_BYTES = 512 << 10,       // of a thread
-    SHARED_BYTES_PER_MULTIPROCESSOR = 64 * 1024,
+    SCHEDULERS_PER_MULTIPROCESSOR = 4,  // each has its share of them, for its own warps
+    REGISTER_ALIGNMENT = 8,             // a thread gets a multiple of this
+    USUAL_REGISTERS_PER_THREAD = 32,    // of a kernel that ptxas has not been asked about
+    MAX_STACK_BYTES = 512 << 10,        // of a thread
     SHARED_BYTES_PER_BLOCK = 48 * 1024, // unless a kernel asks for more
-    SHARED_ALIGNMENT = 256,             // a block gets a multiple of this
     BARRIERS_PER_BLOCK = 16,
 };
 
 // A large card, the H100. What a whole program asks of it and not of ours runs, with a warning.
 enum {
     LARGE_MULTIPROCESSORS = 132,
-    LARGE_THREADS_PER_MULTIPROCESSOR = 2048,
-    LARGE_BLOCKS_PER_MULTIPROCESSOR = 32,
-    LARGE_SHARED_BYTES_PER_BLOCK = 227 * 1024,
-    MAX_RESIDENT_BLOCKS = LARGE_MULTIPROCESSORS * LARGE_BLOCKS_PER_MULTIPROCESSOR,
+    MAX_RESIDENT_BLOCKS = LARGE_MULTIPROCESSORS * 32,
 };
 
 // The shape of a launch.

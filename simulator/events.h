@@ -61,6 +61,7 @@ struct access {
     enum access_pattern pattern;
     enum octet_pattern octets;
     uint32_t bytes;                          // for each lane
+    uint32_t used_bytes;                     // if only some of those are asked for: a bit for each
     uint32_t local_start;                    // on a stack: where the variable begins
     const struct value *stored[MAX_RESULTS]; // the elements that a store writes
 };
@@ -132,6 +133,7 @@ struct texture_fault {
 enum use {
     USE_BRANCH,
     USE_ADDRESS,
+    USE_MBARRIER,
     USE_STORE, // in global memory, where it is followed further
     // These are reported of a whole program only.
     USE_PRINT,
@@ -155,12 +157,38 @@ enum sync_error_kind {
     SYNC_TWO_BARRIERS, // threads of a block meet at different __syncthreads()
     SYNC_NOT_IN_MASK,  // a lane calls with a mask that leaves it out
     SYNC_DEADLOCK,     // every thread of the block waits, and none can go on; this is fatal
+    // These are fatal too.
+    SYNC_PART_OF_WARP,      // not all 32 lanes come to a matrix instruction
+    SYNC_MBARRIER_DEADLOCK, // all threads that can run keep testing barriers, and none arrives
 };
 
 struct sync_error {
     enum sync_error_kind kind;
     struct site site, other; // `other.warp` is NULL if there is none
     uint32_t mask, other_mask;
+    uint32_t expected, pending; // arrivals at an mbarrier
+};
+
+// What CUDA asks of the pointer to a wmma fragment. Less than half of it is a fault.
+enum { FRAGMENT_ALIGNMENT = 32 };
+
+// The lanes disagree about where a fragment lies, or its pointer has only half that alignment.
+struct fragment_address {
+    struct site site;
+    uint32_t other_lanes; // whose pointer or stride is not the first lane's
+};
+
+enum mbarrier_step {
+    MBARRIER_ATTACHED, // the current phase now waits for the lanes' copies
+    MBARRIER_ARRIVED,
+    MBARRIER_COMPLETED,
+    MBARRIER_PASSED, // the lanes have found the phase before the current one complete
+};
+
+struct mbarrier_event {
+    struct site site;
+    uint64_t address;
+    enum mbarrier_step step;
 };
 
 // Threads have branched past a barrier and exited, and the rest of their block has passed it.
@@ -263,48 +291,53 @@ struct bytes_used {
 };
 
 enum event {
-    EVENT_ALLOCATION,      // struct region, with its first contents
-    EVENT_PITCHED_ROWS,    // struct pitched_rows
-    EVENT_RELEASE,         // struct release
-    EVENT_HOST_INPUT,      // struct job_argument: an input that arrives in host memory
-    EVENT_COLLECTION,      // struct region: an output, after the entry point has returned
-    EVENT_OPERATION_BEGIN, // struct stream_operation
-    EVENT_OPERATION_END,   // struct stream_operation
-    EVENT_HOST_RESUMES,    // nothing: a call of the runtime returns to host code
-    EVENT_HOST_WAIT,       // struct vector_clock: what the host now knows to be complete
-    EVENT_HOST_FUNCTION,   // struct place: of the oldest that has yet to run, or NULL
-    EVENT_MEMSET,          // struct memset_call, before its transfers
-    EVENT_TRANSFER,        // struct transfer
-    EVENT_LAUNCH_BEGIN,    // struct launch
-    EVENT_LAUNCH_END,      // struct launch
-    EVENT_HOST_LAUNCH_END, // struct tick: a launch from the host, and all that it launched
-    EVENT_CHILD_QUEUED,    // struct site: one lane
-    EVENT_CHILD_BEGIN,     // struct child, before its launch or its transfers
-    EVENT_BLOCK_BEGIN,     // struct block_id
-    EVENT_ACCESS,          // struct access, to any memory but shared and local
-    EVENT_SHARED_ACCESS,   // struct access
-    EVENT_BYTES_USED,      // struct bytes_used
-    EVENT_CONFLICT,        // nothing: the race checker of a speculative run has its doubts
-    EVENT_FENCE,           // struct site
-    EVENT_WARP_SYNC,       // struct site: any _sync call, with all the lanes that took part
-    EVENT_BARRIER,         // struct barrier_passed
-    EVENT_BARRIER_SKIPPED, // struct skipped_barrier, as the launch ends
-    EVENT_BRANCH,          // struct branch_taken, for conditional branches
-    EVENT_CONDITION_SET,   // struct condition_set
-    EVENT_FAULT,           // struct fault
-    EVENT_TEXTURE_FAULT,   // struct texture_fault
-    EVENT_TEXTURE_MADE,    // struct region: memory that a texture object now reads
-    EVENT_UNDEFINED_USE,   // struct undefined_use
-    EVENT_SYNC_ERROR,      // struct sync_error
-    EVENT_HALT,            // struct halt
-    EVENT_TICK,            // struct tick
-    EVENT_INTERRUPT,       // struct positions
-    EVENT_DEADLOCK,        // struct deadlock
-    EVENT_HOST_FAULT,      // struct host_fault, from a signal handler
-    EVENT_WATCHED_USE,     // struct host_use, of bytes that AddressSanitizer watches for a checker
-    EVENT_SYSTEM_CALL,     // struct host_use, by a call such as read() or fwrite()
-    EVENT_LATE_OUTPUT,     // struct place: of the last launch that printed, as the program ends
-    EVENT_FINISH,          // bool: whether the submission ran to its end
+    EVENT_ALLOCATION,       // struct region, with its first contents
+    EVENT_PITCHED_ROWS,     // struct pitched_rows
+    EVENT_RELEASE,          // struct release
+    EVENT_HOST_INPUT,       // struct job_argument: an input that arrives in host memory
+    EVENT_COLLECTION,       // struct region: an output, after the entry point has returned
+    EVENT_OPERATION_BEGIN,  // struct stream_operation
+    EVENT_OPERATION_END,    // struct stream_operation
+    EVENT_HOST_RESUMES,     // nothing: a call of the runtime returns to host code
+    EVENT_HOST_WAIT,        // struct vector_clock: what the host now knows to be complete
+    EVENT_HOST_FUNCTION,    // struct place: of the oldest that has yet to run, or NULL
+    EVENT_MEMSET,           // struct memset_call, before its transfers
+    EVENT_TRANSFER,         // struct transfer
+    EVENT_LAUNCH_BEGIN,     // struct launch
+    EVENT_LAUNCH_END,       // struct launch
+    EVENT_HOST_LAUNCH_END,  // struct tick: a launch from the host, and all that it launched
+    EVENT_CHILD_QUEUED,     // struct site: one lane
+    EVENT_CHILD_BEGIN,      // struct child, before its launch or its transfers
+    EVENT_BLOCK_BEGIN,      // struct block_id
+    EVENT_ACCESS,           // struct access, to any memory but shared and local
+    EVENT_SHARED_ACCESS,    // struct access
+    EVENT_BYTES_USED,       // struct bytes_used
+    EVENT_CONFLICT,         // nothing: the race checker of a speculative run has its doubts
+    EVENT_FENCE,            // struct site
+    EVENT_WARP_SYNC,        // struct site: any _sync call, with all the lanes that took part
+    EVENT_BARRIER,          // struct barrier_passed
+    EVENT_BARRIER_SKIPPED,  // struct skipped_barrier, as the launch ends
+    EVENT_MBARRIER,         // struct mbarrier_event, after its access
+    EVENT_COPIES_COMMITTED, // struct site
+    EVENT_COPIES_AWAITED,   // struct site
+    EVENT_MATRIX_PRODUCT,   // struct site
+    EVENT_ODD_FRAGMENT,     // struct fragment_address
+    EVENT_BRANCH,           // struct branch_taken, for conditional branches
+    EVENT_CONDITION_SET,    // struct condition_set
+    EVENT_FAULT,            // struct fault
+    EVENT_TEXTURE_FAULT,    // struct texture_fault
+    EVENT_TEXTURE_MADE,     // struct region: memory that a texture object now reads
+    EVENT_UNDEFINED_USE,    // struct undefined_use
+    EVENT_SYNC_ERROR,       // struct sync_error
+    EVENT_HALT,             // struct halt
+    EVENT_TICK,             // struct tick
+    EVENT_INTERRUPT,        // struct positions
+    EVENT_DEADLOCK,         // struct deadlock
+    EVENT_HOST_FAULT,       // struct host_fault, from a signal handler
+    EVENT_WATCHED_USE,      // struct host_use, of bytes that AddressSanitizer watches for a checker
+    EVENT_SYSTEM_CALL,      // struct host_use, by a call such as read() or fwrite()
+    EVENT_LATE_OUTPUT,      // struct place: of the last launch that printed, as the program ends
+    EVENT_FINISH,           // bool: whether the submission ran to its end
     EVENT_COUNT,
 };
 
@@ -375,6 +408,8 @@ static inline uint32_t element_size(const struct label *label,
     if (label->element_bytes || !instruction)
         return label->element_bytes ? label->element_bytes : 4;
     const struct memory_operation *memory = &instruction->memory;
+    if (memory->index_bytes)
+        return memory->index_bytes;
     return memory->element_bytes == 1 ? memory->element_count : memory->element_bytes;
 }
 

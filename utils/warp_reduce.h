@@ -1,5 +1,5 @@
-// The __reduce_*_sync functions came with compute capability 8.0, and the simulator's build is for
-// 7.5. The grader adds these, made of shuffles, to a file that names one.
+// The __reduce_*_sync functions came with compute capability 8.0, and the simulator's usual build
+// is for 7.5. The grader adds these, made of shuffles, to a file that names one.
 #pragma once
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "grader/check/checking.h"
+#include "grader/compile/cards.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/diagnosis/build_errors.h"
 #include "grader/diagnosis/doubts.h"
@@ -135,6 +136,18 @@ static bool run(struct checking *checking, GError **error)
     return !can_repeat || first->process.was_interrupted || review(checking, error);
 }
 
+static void note_architecture(const struct checking *checking)
+{
+    const char *program = checking->executable.build.program;
+    g_autofree char *ptx = program ? read_ptx(program) : NULL;
+    unsigned asked = checking->options->line->card.capability, used = ptx ? ptx_capability(ptx) : 0;
+    if (used && used < asked)
+        diagnosis_note(&checking->result->diagnosis,
+                       "The simulator lacks a part of compute capability %u.%u, so device code was "
+                       "compiled with __CUDA_ARCH__ at %u0.",
+                       asked / 10, asked % 10, used);
+}
+
 static void note_build(const struct checking *checking)
 {
     struct diagnosis *diagnosis = &checking->result->diagnosis;
@@ -145,11 +158,8 @@ static void note_build(const struct checking *checking)
     g_auto(GStrv) notes = old_cuda_notes(checking->executable.build.log);
     for (char **note = notes; *note; note++)
         diagnosis_note(diagnosis, "%s", *note);
-    if (!checking->device && checking->options->line->architecture > SIMULATOR_ARCHITECTURE &&
-        source_mentions(diagnosis->source, "\\b__CUDA_ARCH__\\s*[<>=]"))
-        diagnosis_note(diagnosis,
-                       "The simulated card has compute capability 7.5, so __CUDA_ARCH__ is "
-                       "750 in each file that compiles so, whatever -arch says.");
+    if (!checking->device && source_mentions(diagnosis->source, "\\b__CUDA_ARCH__\\b"))
+        note_architecture(checking);
 }
 
 static void conclude(struct check_result *result)

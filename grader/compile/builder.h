@@ -3,6 +3,7 @@
 
 #include "grader/compile/side_job.h"
 #include "grader/compile/toolkit.h"
+#include "simulator/capabilities.h"
 
 enum optimisation {
     OPTIMISED,
@@ -13,8 +14,8 @@ enum optimisation {
 // nvcc's options for it, separated by spaces. All keep the lines of device code.
 const char *optimisation_flags(enum optimisation optimisation);
 
+// For steps that make no device code of the user's. For the others, see cards.h.
 #define SIMULATOR_TARGET "arch=compute_75,code=compute_75"
-enum { SIMULATOR_ARCHITECTURE = 75 };
 
 // In lib/cs344/: the simulator, for whole programs.
 #define RUNTIME_LIBRARY "libcs344_runtime.so"
@@ -50,6 +51,7 @@ struct builder {
     bool has_succeeded;          // the last step
     bool has_spare_core;         // see passes.h
     struct side_job *side_job;   // starts when the compile has no more use for that core; or NULL
+    struct card_choice card;     // for the simulator
 };
 
 // Whether a log is that of a tool that broke a limit, as it would again.

@@ -102,7 +102,11 @@ static bool take_architecture(struct nvcc_line *line, const struct nvcc_argument
         !g_strv_contains((const char *[]){"native", "all", "all-major", NULL}, argument->value))
         return false;
     unsigned asked = digits ? (unsigned)strtoul(digits, NULL, 10) : NATIVE_ARCHITECTURE;
-    line->architecture = line->architecture ? MIN(line->architecture, asked) : asked;
+    struct card_choice *card = &line->card;
+    g_autofree char *other = g_strdup_printf("(?:sm|compute|lto)_(?!%u[af]?\\b)", asked);
+    card->is_certain = digits && !g_regex_match_simple(other, argument->value, G_REGEX_RAW, 0) &&
+                       (!card->capability || (card->is_certain && card->capability == asked));
+    card->capability = card->capability ? MIN(card->capability, asked) : asked;
     return true;
 }
 

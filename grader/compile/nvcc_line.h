@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "simulator/capabilities.h"
+
 enum nvcc_role { NVCC_OPTION, NVCC_CUDA_SOURCE, NVCC_HOST_SOURCE, NVCC_BINARY };
 
 struct nvcc_argument {
@@ -16,9 +18,9 @@ struct nvcc_argument {
 
 struct nvcc_line {
     GPtrArray *arguments; // struct nvcc_argument, in order
-    // The earliest that is asked for, as in 86 for sm_86, or 0. The options that ask are not among
-    // the arguments, unless they name something that is no architecture.
-    unsigned architecture;
+    // The earliest architecture that is asked for. The options that ask are not among the
+    // arguments, unless they name something that is no architecture.
+    struct card_choice card;
 };
 
 // Takes in the files of --options-file, and the flags of the environment. -dc and -dw become -c

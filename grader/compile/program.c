@@ -56,8 +56,9 @@ static char *key_of_unit(const struct unit *unit)
     const struct program_request *request = unit->request;
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     g_autofree char *folder = g_get_current_dir();
-    g_autofree char *target = g_strdup_printf(
-        "%s %u", request->device ? request->device->target : "", request->line->architecture);
+    g_autofree char *target =
+        g_strdup_printf("%s %u %d", request->device ? request->device->target : "",
+                        request->line->card.capability, request->line->card.is_certain);
     struct stage_request stage = stage_request_of(request);
     g_strv_builder_add_many(list, request->toolkit->identity, folder, target, unit->stage,
                             stage_host_checks(request->toolkit, &stage),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/compile/cards.h"
 #include "grader/protocol/resources.h"
 #include "grader/support/paths.h"
 
@@ -28,17 +29,6 @@ static void census_clear(struct census *census)
 {
     g_ptr_array_unref(census->kernels);
     g_array_unref(census->words);
-}
-
-// An object holds its PTX as plain text, with a zero after it. Returns "" if there is none.
-static char *read_ptx(const char *path)
-{
-    g_autofree char *contents = NULL;
-    size_t bytes = 0;
-    const char *start = g_file_get_contents(path, &contents, &bytes, NULL)
-                            ? memmem(contents, bytes, "\n.version ", strlen("\n.version "))
-                            : NULL;
-    return g_strdup(start ? start : "");
 }
 
 static struct census take_census(const char *ptx)
@@ -128,16 +118,17 @@ static void add_users_options(const struct nvcc_line *line, GStrvBuilder *words)
     }
 }
 
-// The simulator's PTX is for its own card where it can be, but the user's may be a later one.
+// The PTX may be for an earlier card than the user's.
 static bool assemble(struct builder *builder, const char *ptx, const char *kernels,
                      const struct nvcc_line *line, GError **error)
 {
     g_autofree char *ptxas = toolkit_find_program(builder->toolkit, "ptxas");
     g_autofree char *path = g_build_filename(builder->build->folder, "resources.ptx", NULL);
     g_autofree char *card = g_strdup_printf(
-        ".target sm_%u", MAX(line ? line->architecture : 0, SIMULATOR_ARCHITECTURE));
+        ".target sm_%u", MAX(line ? line->card.capability : 0, ptx_capability(ptx)));
+    g_autofree char *own = g_strdup_printf(".target sm_%u", ptx_capability(ptx));
     g_autoptr(GString) text = g_string_new(ptx);
-    g_string_replace(text, ".target sm_75", card, 1);
+    g_string_replace(text, own, card, 1);
     g_autofree char *output = g_strconcat(path, ".cubin", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, ptxas ? ptxas : "ptxas", "-v", "-arch", strchr(card, ' ') + 1,

@@ -3,6 +3,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "grader/compile/cards.h"
 #include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
 #include "grader/compile/old_cuda.h"
@@ -112,41 +113,46 @@ static bool add_lambda_option(const struct builder *builder, struct stage_reques
     return true;
 }
 
-static bool compile_for(struct builder *builder, struct stage_request *request, const char *target,
-                        GPtrArray *headers, const char *const *words, GError **error)
+struct compilation {
+    struct builder *builder;
+    struct stage_request request;
+    GPtrArray *headers;
+    const char *const *words;
+};
+
+static bool compile_for(void *context, const char *target, GError **error)
 {
+    struct compilation *compilation = context;
+    struct builder *builder = compilation->builder;
     do {
-        if (!run_compiler(builder, request, target, headers, words, error))
+        if (!run_compiler(builder, &compilation->request, target, compilation->headers,
+                          compilation->words, error))
             return false;
-    } while (add_lambda_option(builder, request) ||
-             old_cuda_add_headers(headers, builder->build->log));
+    } while (add_lambda_option(builder, &compilation->request) ||
+             old_cuda_add_headers(compilation->headers, builder->build->log));
     return true;
+}
+
+static const char *output_among(const char *const *words)
+{
+    while (!g_str_equal(*words, "-o"))
+        words++;
+    return words[1];
 }
 
 bool stage_compile(struct builder *builder, const struct stage_request *request,
                    const char *const *words, const char *quote_folder, GError **error)
 {
-    unsigned asked = request->line->architecture;
-    struct stage_request attempt = *request;
     g_autoptr(GPtrArray) headers = g_ptr_array_new();
-    if (asked >= WARP_REDUCE_ARCHITECTURE && has_lambdas(request->line))
+    struct compilation compilation = {builder, *request, headers, words};
+    builder->card = request->line->card;
+    if (builder->card.capability >= WARP_REDUCE_ARCHITECTURE && has_lambdas(request->line))
         g_ptr_array_add(headers, "warp_reduce.h");
-    if (!write_host_flags(builder, request, quote_folder, error) ||
-        !compile_for(builder, &attempt, target_of(request), headers, words, error))
+    if (!write_host_flags(builder, request, quote_folder, error))
         return false;
-    if (builder->has_succeeded || request->device || asked <= SIMULATOR_ARCHITECTURE)
-        return true;
-
-    // What is new there may well be something that the simulator has, or is never called.
-    g_autofree char *first_log = g_steal_pointer(&builder->build->log);
-    g_autofree char *later = g_strdup_printf("arch=compute_%u,code=compute_%u", asked, asked);
-    if (!compile_for(builder, &attempt, later, headers, words, error))
-        return false;
-    if (strstr(builder->build->log, "Unsupported gpu architecture")) {
-        g_free(builder->build->log);
-        builder->build->log = g_steal_pointer(&first_log);
-    }
-    return true;
+    return request->device
+               ? compile_for(&compilation, request->device->target, error)
+               : compile_for_card(builder, output_among(words), compile_for, &compilation, error);
 }
 
 bool stage_add_resources(const struct builder *builder, const struct stage_request *request,
@@ -256,6 +262,7 @@ bool stage_link(struct builder *builder, const struct stage_request *request, ch
     g_auto(GStrv) symbols = builder_undefined_symbols(builder, (const char *const *)files, error);
     if (!symbols || !check_not_static(request->line, error))
         return false;
+    builder->card = request->line->card;
     builder->build->reads_input = symbols_read_input(symbols);
     builder->build->leaves_traces = symbols_leave_traces(symbols);
     return (request->device ? add_gpu_back_end(builder, words, error)

@@ -70,6 +70,16 @@ static void append_asan_start(GString *code)
                           "\"))) static void (*const first)(int, char **) = start;\n");
 }
 
+// After the loader, and before any constructor of the user's.
+static void append_card(GString *code, struct card_choice card)
+{
+    g_string_append_printf(code,
+                           "void cudaSimulatorChooseCard(unsigned capability, int is_certain);\n"
+                           "__attribute__((constructor(102))) static void choose(void) "
+                           "{ cudaSimulatorChooseCard(%u, %d); }\n",
+                           card.capability, card.is_certain);
+}
+
 bool stand_ins_compile(struct builder *builder, char **symbols, bool is_program, GError **error)
 {
     g_autoptr(GString) code = g_string_new("int cudaSimulatorUnsupported(const char *name);\n");
@@ -77,6 +87,8 @@ bool stand_ins_compile(struct builder *builder, char **symbols, bool is_program,
         append_loader(code, builder->toolkit, symbols);
     if (is_program && g_strv_contains((const char *const *)symbols, "__asan_init"))
         append_asan_start(code);
+    if (builder->card.capability > USUAL_CAPABILITY)
+        append_card(code, builder->card);
     for (; *symbols; symbols++) {
         // The headers add a version to some names.
         g_autofree char *written = text_capture("^(.+?)(?:_v\\d|_pt[ds][sz])*$", *symbols);

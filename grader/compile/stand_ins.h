@@ -13,5 +13,6 @@ bool is_library_name(const char *name);
 bool is_library_header(const char *name);
 
 // Compiles STAND_INS_OBJECT in the build's folder, for those of `symbols` that need one. For a
-// whole program, it also loads the simulator: see worker/forwarders.c.
+// whole program, it also loads the simulator: see worker/forwarders.c. It tells the simulator the
+// builder's card.
 bool stand_ins_compile(struct builder *builder, char **symbols, bool is_program, GError **error);

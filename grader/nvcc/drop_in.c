@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "grader/compile/cards.h"
 #include "grader/compile/lab.h"
 #include "grader/compile/stages.h"
 #include "grader/nvcc/nvcc.h"
@@ -34,8 +35,9 @@ static char **command_for_nvcc(const struct nvcc_line *line, const char *nvcc,
         g_auto(GStrv) files = nvcc_line_files(line, false);
         g_autofree char *utils = path_of_resource("utils");
         g_autofree char *last = g_strdup_printf("-idirafter \"%s\"", utils);
+        g_autofree char *target = card_target(card_for(line->card.capability)->capability);
         nvcc_line_add_options(line, "", words);
-        g_strv_builder_add_many(words, "-gencode", SIMULATOR_TARGET, "-Xcompiler", last, NULL);
+        g_strv_builder_add_many(words, "-gencode", target, "-Xcompiler", last, NULL);
         g_strv_builder_addv(words, (const char **)files);
     } else {
         g_strv_builder_addv(words, (const char **)typed);

@@ -3,7 +3,7 @@
 #include "simulator/alu/family.h"
 #include "simulator/alu/formats.h"
 
-// mode.variant: what happens to a float on the way.
+// mode.wrap stands for .satfinite, and mode.variant for what happens to a float on the way.
 enum { KEEP_FRACTION, ROUND_TO_WHOLE, RECTIFY };
 
 static double round_to_whole(double value, enum rounding rounding)
@@ -79,6 +79,8 @@ static u64 float_to_float(u64 bits, union mode mode)
         value = clamp_to_unit(value);
     if (isnan(value))
         return convert_nan(mode.flush && mode.source_type == TYPE_F32 ? F32_NAN : bits, mode);
+    if (mode.wrap)
+        value = copysign(fmin(fabs(value), mode.type == TYPE_F16 ? 0x1.ffcp15 : 0x1.fep127), value);
     return mode.flush && mode.type == TYPE_F32
                ? format_round_flushed(value, mode.type, mode.rounding)
                : format_round(value, mode.type, mode.rounding);
@@ -171,6 +173,14 @@ UNARY(f32_saturate, float, float, a > 1 ? 1 : a > 0 ? a : 0)
 UNARY(f32_to_f64, double, float, a)
 UNARY(f64_to_f32, float, double, a)
 
+static inline u32 nearest_bfloat(u32 bits)
+{
+    return bits << 1 > 0xff000000 ? F16_NAN : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+UNARY(f32_to_bf16, u32, u32, nearest_bfloat(a))
+BINARY(f32_to_bf16_pair, u32, u32, u32, nearest_bfloat(a) << 16 | nearest_bfloat(b))
+
 static alu_function *fast_from_float(union mode mode)
 {
     static const struct {
@@ -191,6 +201,7 @@ static alu_function *fast_from_float(union mode mode)
         {TYPE_F32, TYPE_F32, ROUND_TO_WHOLE, ROUND_UP, f32_ceiling},
         {TYPE_F64, TYPE_F32, KEEP_FRACTION, ROUND_NEAREST, f32_to_f64},
         {TYPE_F32, TYPE_F64, KEEP_FRACTION, ROUND_NEAREST, f64_to_f32},
+        {TYPE_BF16, TYPE_F32, KEEP_FRACTION, ROUND_NEAREST, f32_to_bf16},
     };
     for (size_t i = 0; i < sizeof FAST / sizeof *FAST; i++)
         if (FAST[i].to == mode.type && FAST[i].from == mode.source_type &&
@@ -201,7 +212,7 @@ static alu_function *fast_from_float(union mode mode)
 
 static alu_function *pick_conversion(union mode mode)
 {
-    if (mode.flush)
+    if (mode.flush || mode.wrap)
         return convert_any;
     if (mode.saturate) {
         bool only_clamps =
@@ -244,6 +255,7 @@ static bool decode_convert(struct opcode *opcode)
     mode->saturate = ptx_take_modifier(&opcode->words, "sat");
     if (is_half(mode->type) && ptx_take_modifier(&opcode->words, "relu"))
         mode->variant = RECTIFY;
+    mode->wrap = is_half(mode->type) && ptx_take_modifier(&opcode->words, "satfinite");
     if (is_integer(mode->type) && is_integer(mode->source_type) && !mode->saturate)
         opcode_moves_bits(opcode, 1);
     return opcode_define(opcode, pick_conversion(*mode), mode->type, mode->source_type, TYPE_NONE,
@@ -254,13 +266,46 @@ BINARY(floats_to_pair, u32, u32, u32, float_to_float(a, mode) << 16 | float_to_f
 
 static bool decode_pair(struct opcode *opcode)
 {
-    opcode->mode.type = element_of(opcode->types[0]);
+    union mode *mode = &opcode->mode;
+    mode->type = element_of(opcode->types[0]);
     if (ptx_take_modifier(&opcode->words, "relu"))
-        opcode->mode.variant = RECTIFY;
+        mode->variant = RECTIFY;
+    mode->wrap = ptx_take_modifier(&opcode->words, "satfinite");
     return is_pair(opcode->types[0]) && opcode->types[1] == TYPE_F32 &&
            opcode_take_rounding(opcode) &&
-           opcode_define(opcode, floats_to_pair, opcode->types[0], TYPE_F32, TYPE_F32, TYPE_NONE,
-                         TYPE_NONE);
+           opcode_define(opcode,
+                         pick_conversion(*mode) == f32_to_bf16 ? f32_to_bf16_pair : floats_to_pair,
+                         opcode->types[0], TYPE_F32, TYPE_F32, TYPE_NONE, TYPE_NONE);
+}
+
+// A tf32 is a float whose lowest 13 bits are zeros. With mode.high, a tie goes away from zero, and
+// a NaN is only cut short.
+static inline u32 round_to_tf32(u32 bits, union mode mode)
+{
+    const u32 step = 1 << 13, infinity = 0x7f800000;
+    u32 magnitude = bits & INT32_MAX;
+    if (magnitude > infinity && !mode.high)
+        return F32_NAN & -step;
+    if (mode.variant == RECTIFY && bits != magnitude)
+        return 0;
+    if (magnitude < infinity && mode.rounding == ROUND_NEAREST)
+        bits += step / 2 - 1 + (mode.high || bits & step);
+    bits &= -step;
+    return mode.wrap && (bits & infinity) == infinity ? bits - step : bits;
+}
+
+UNARY(f32_to_tf32, u32, u32, round_to_tf32(a, mode))
+
+static bool decode_tf32(struct opcode *opcode)
+{
+    union mode *mode = &opcode->mode;
+    mode->high = ptx_take_modifier(&opcode->words, "rna");
+    mode->wrap = ptx_take_modifier(&opcode->words, "satfinite");
+    if (ptx_take_modifier(&opcode->words, "relu"))
+        mode->variant = RECTIFY;
+    return ptx_take_modifier(&opcode->words, "tf32") && mode->type == TYPE_F32 &&
+           (mode->high || opcode_take_rounding(opcode)) && mode->rounding <= ROUND_TO_ZERO &&
+           opcode_define(opcode, f32_to_tf32, TYPE_U32, TYPE_F32, TYPE_NONE, TYPE_NONE, TYPE_NONE);
 }
 
 static inline u32 pack_two(s32 a, s32 b, enum type type)
@@ -285,6 +330,7 @@ static bool decode_pack(struct opcode *opcode)
 const struct mnemonic CONVERT_MNEMONICS[] = {
     {"cvt", decode_convert, 2, KEEP_FRACTION},
     {"cvt", decode_pair, 2, KEEP_FRACTION},
+    {"cvt", decode_tf32, 1, KEEP_FRACTION},
     {"cvt", decode_pack, 0, 0},
     {0},
 };

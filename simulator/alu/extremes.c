@@ -5,16 +5,21 @@
 
 enum { MINIMUM, MAXIMUM, ADD };
 
-// mode.invert: a NaN wins.
+// mode.invert: a NaN wins. mode.high: magnitudes are compared, and the signs are multiplied.
 static u32 extreme_float(u32 a, u32 b, union mode mode)
 {
     enum type type = element_of(mode.type);
     double left = format_value(a, type, mode.flush), right = format_value(b, type, mode.flush);
     if (mode.invert && (isnan(left) || isnan(right)))
         return (u32)format_round(NAN, type, ROUND_NEAREST);
+    double sign = mode.high && (a ^ b) >> (bits_of(type) - 1) & 1 ? -1 : 1;
+    if (mode.high) {
+        left = fabs(left);
+        right = fabs(right);
+    }
     bool left_is_less = left < right || (left == right && signbit(left));
     bool takes_left = isnan(right) || (!isnan(left) && left_is_less == (mode.variant == MINIMUM));
-    return (u32)format_round(takes_left ? left : right, type, ROUND_NEAREST);
+    return (u32)format_round(sign * (takes_left ? left : right), type, ROUND_NEAREST);
 }
 
 BINARY(of_floats, u32, u32, u32,
@@ -26,6 +31,8 @@ static bool decode_floats(struct opcode *opcode)
     union mode *mode = &opcode->mode;
     mode->flush = ptx_take_modifier(&opcode->words, "ftz");
     mode->invert = ptx_take_modifier(&opcode->words, "NaN");
+    mode->high =
+        ptx_take_modifier(&opcode->words, "xorsign") && ptx_take_modifier(&opcode->words, "abs");
     return (is_half(mode->type) || mode->type == TYPE_F32) &&
            opcode_define_uniform(opcode, of_floats, 2);
 }

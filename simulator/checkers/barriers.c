@@ -32,10 +32,34 @@ static void add_waiter(const struct reporter *reporter, struct finding_record *f
     finding->cause_places = finding->place_count;
 }
 
+static void report_mbarrier_deadlock(const struct reporter *reporter,
+                                     const struct sync_error *error)
+{
+    struct finding_record finding = new_finding(FINDING_BARRIER_DIVERGENCE);
+    struct place place = place_of_site(reporter, &error->site);
+    finding.ends_case = true;
+    finding_add_place(&finding, &place, "%s waits here for ever", site_thread(&error->site).text);
+    SET_TEXT(
+        finding.message,
+        "deadlock in kernel %s: a barrier in shared memory lacks %u of its %u arrivals, and no "
+        "thread is left to make them",
+        error->site.warp->block->launch->name, error->pending, error->expected);
+    SET_TEXT(
+        finding.hint,
+        "a cuda::barrier's count must be the number of threads that arrive in each phase. A "
+        "thread that leaves early must call arrive_and_drop(). In a cuda::pipeline, each "
+        "stage needs its commit before the wait, and its release before it is acquired again.");
+    send_finding(&finding);
+}
+
 static void on_sync_error(void *checker, const void *event)
 {
     struct reporter *reporter = checker;
     struct sync_error error = *(const struct sync_error *)event;
+    if (error.kind == SYNC_MBARRIER_DEADLOCK)
+        report_mbarrier_deadlock(reporter, &error);
+    if (error.kind > SYNC_DEADLOCK)
+        return;
     // The barrier that some threads skip comes before the one that they skip to.
     if (error.kind == SYNC_TWO_BARRIERS && error.other.instruction < error.site.instruction) {
         struct site later = error.site;

@@ -17,10 +17,19 @@ static uint32_t access_bytes(const struct fault *fault)
 
 static const char *bounds_hint(const struct fault *fault, int64_t index, uint32_t unit)
 {
+    enum access_call call = fault->site.instruction->memory.call;
     if (index < 0)
         return "work out how this thread gets its index, and at which step that goes below 0.";
     if (index >= INT32_MAX)
         return "an unsigned index that goes below 0 wraps round to about 4 billion.";
+    if (call == CALL_WMMA)
+        return "a fragment is loaded or stored whole, even where the matrix ends inside it. Check "
+               "the tile's first element and the stride; pad the matrix to whole tiles, or take "
+               "those at its edge through shared memory.";
+    if (call == CALL_ASYNC_COPY && fault->access == ACCESS_READ)
+        return "an asynchronous copy reads all its bytes. At the edge, skip it, or tell it how "
+               "many "
+               "to read: it fills the rest with zeros.";
     if (fault->label->kind == REGION_DYNAMIC_SHARED)
         return "the third value in <<< >>> is the size of this array in bytes: count * "
                "sizeof(type).";
@@ -69,6 +78,17 @@ static void word_bounds(struct finding_record *finding, const struct fault *faul
 
 static void word_alignment(struct finding_record *finding, const struct fault *fault)
 {
+    static const char *const rules[] = {
+        [CALL_WMMA] = "a fragment must start at a multiple of 32 bytes, and its stride must be a "
+                      "multiple of 16 bytes: 8 halves, or 4 floats. Check the pointer and any "
+                      "padding of the rows.",
+        [CALL_MATRIX_ROWS] = "ldmatrix and stmatrix move rows of 16 bytes, and each must start at "
+                             "a multiple of 16. Pad the rows of a tile by 8 halves, not by fewer.",
+        [CALL_ASYNC_COPY] = "both addresses of an asynchronous copy must be multiples of its size. "
+                            "Check the length of a row on each side, padding included.",
+        [CALL_MBARRIER] = "a barrier in shared memory must lie at a multiple of 8 bytes.",
+    };
+    const char *rule = rules[fault->site.instruction->memory.call];
     uint32_t bytes = access_bytes(fault);
     SET_TEXT(finding->message,
              "%u-byte %s %s at byte %" PRId64 " is not aligned to %u bytes, in kernel %s", bytes,
@@ -78,6 +98,8 @@ static void word_alignment(struct finding_record *finding, const struct fault *f
              "a pointer to a %u-byte type must be a multiple of %u, and this one is %u past: check "
              "the address before you cast it.",
              bytes, bytes, (unsigned)(fault->address % bytes));
+    if (rule)
+        SET_TEXT(finding->hint, "%s", rule);
 }
 
 static void word_freed(struct finding_record *finding, const struct fault *fault)

@@ -32,6 +32,7 @@ void halt_checker_start(struct reporter *reporter);
 void input_checker_start(struct reporter *reporter);
 void leak_checker_start(struct reporter *reporter);
 void lifetime_checker_start(struct reporter *reporter);
+void matrix_checker_start(struct reporter *reporter);
 void memset_checker_start(struct reporter *reporter);
 void peer_checker_start(struct reporter *reporter);
 void size_checker_start(struct reporter *reporter);

@@ -94,7 +94,7 @@ static void on_access(void *state, const void *event)
         checker->signals_host |= writes;
         return;
     }
-    if (memory->used_bytes) // the program asked for only a part of this load
+    if (access->used_bytes) // the program asked for only a part of this load
         return;
     uint64_t bytes = access->bytes * (access->pattern == PATTERN_CONTIGUOUS ? WARP_SIZE : 1UL);
     FOR_EACH_LANE(lane, access->pattern == PATTERN_SCATTERED ? access->site.lanes : 1)

@@ -125,6 +125,7 @@ static void on_use(void *state, const void *event)
     } uses[] = {
         [USE_BRANCH] = {"decides a branch", "branches on"},
         [USE_ADDRESS] = {"is used as an index", "indexes with"},
+        [USE_MBARRIER] = {"serves as a barrier, which was never initialised", "uses"},
         [USE_PRINT] = {"is printed", "prints"},
         [USE_HOST_MEMORY] = {"goes into memory that the host reads", "stores"},
     };

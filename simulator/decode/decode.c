@@ -128,6 +128,13 @@ static void decode_by_mnemonic(struct decoder *decoder)
         {"st", decode_store},
         {"atom", decode_atomic},
         {"red", decode_atomic},
+        {"cp", decode_asynchronous_copy},
+        {"mbarrier", decode_mbarrier},
+        {"mma", decode_matrix_product},
+        {"wmma", decode_wmma},
+        {"ldmatrix", decode_matrix_rows},
+        {"stmatrix", decode_matrix_rows},
+        {"movmatrix", decode_matrix_transpose},
         {"tex", decode_texture},
         {"tld4", decode_texture},
         {"suld", decode_surface},
@@ -173,6 +180,15 @@ static void emit_unsupported(struct decoder *decoder, const char *what)
     emit(decoder, (struct instruction){OP_UNSUPPORTED, .unsupported = strdup(what)});
 }
 
+// Of a move from a special register, its name says more than the opcode.
+static const char *unsupported_part(struct decoder *decoder)
+{
+    const struct ptx_statement *statement = decoder->statement;
+    const char *from = statement->operand_count == 2 ? statement->operands[1].name : NULL;
+    uint32_t position;
+    return from && *from == '%' && !find_symbol(decoder, from, &position) ? from : statement->name;
+}
+
 static void decode_instruction(struct decoder *decoder)
 {
     const struct ptx_statement *statement = decoder->statement;
@@ -189,7 +205,7 @@ static void decode_instruction(struct decoder *decoder)
     decode_by_mnemonic(decoder);
     if (decoder->failed || decoder->opcode.modifier_count || decoder->drafts.count == first) {
         decoder->drafts.count = first;
-        emit_unsupported(decoder, statement->name);
+        emit_unsupported(decoder, unsupported_part(decoder));
     }
     decoder->drafts.items[decoder->drafts.count - 1].instruction.weight = 1;
     if (needs_detour)

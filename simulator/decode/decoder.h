@@ -127,11 +127,28 @@ struct operand computed(struct decoder *decoder, const char *opcode, enum width 
                         unsigned source_count, const struct operand *sources);
 
 // memory_instructions.c
+enum space take_space(struct decoder *decoder);
+void drop_cache_hints(struct decoder *decoder);
+// Makes operand `index` the address of an access, which must be the next to be emitted.
+void take_address(struct decoder *decoder, struct instruction *access, uint32_t index);
+// Element `index` of an operand that is a vector, or stands alone.
+const struct ptx_operand *vector_element(struct decoder *decoder, const struct ptx_operand *data,
+                                         unsigned count, unsigned index);
 void decode_load(struct decoder *decoder);
 void decode_store(struct decoder *decoder);
 enum atomic_operation take_atomic_operation(struct decoder *decoder);
 void decode_atomic(struct decoder *decoder);
 void decode_fence(struct decoder *decoder);
+
+// asynchronous_instructions.c
+void decode_asynchronous_copy(struct decoder *decoder);
+void decode_mbarrier(struct decoder *decoder);
+
+// matrix_instructions.c and fragment_instructions.c
+void decode_matrix_product(struct decoder *decoder);
+void decode_wmma(struct decoder *decoder);
+void decode_matrix_rows(struct decoder *decoder);
+void decode_matrix_transpose(struct decoder *decoder);
 
 // texture_instructions.c
 void decode_texture(struct decoder *decoder);

@@ -6,7 +6,7 @@
 
 #include <stdalign.h>
 
-#include "simulator/alu/alu.h"
+#include "simulator/alu/matrix.h"
 #include "simulator/memory/region.h"
 #include "simulator/ptx/syntax.h"
 
@@ -45,7 +45,7 @@ enum operation {
     OP_COMPUTE,
     OP_SPECIAL,
     OP_PARAMETER,
-    OP_LOAD,    // results = [sources[0]]
+    OP_LOAD,    // results = [sources[0]], or only so many bytes as sources[1] says, then zeros
     OP_STORE,   // [sources[0]] = the other sources
     OP_ATOMIC,  // results[0], if any = [sources[0]], which the other sources then update
     OP_TEXTURE, // results = a texel of the texture sources[0], at x, y, z and a layer
@@ -53,6 +53,10 @@ enum operation {
     OP_FENCE,
     OP_SLEEP, // for sources[0] nanoseconds
     OP_NOTHING,
+    OP_COMMIT_COPIES,
+    OP_AWAIT_COPIES,
+    OP_MATRIX_INPUT,  // leaves its sources for the next OP_MATRIX
+    OP_MATRIX_OUTPUT, // fetches results of the latest
     // Each of the rest ends a basic block.
     OP_BRANCH, // if there is a source, it is the condition
     OP_CALL,   // if there is a source, it is the function's address
@@ -60,6 +64,7 @@ enum operation {
     OP_EXIT,
     OP_BARRIER,    // sources: its number, the threads to wait for or 0, a predicate to reduce
     OP_COLLECTIVE, // sources: the mask, then the operands
+    OP_MATRIX,
     OP_TRAP,
     OP_UNSUPPORTED,
 };
@@ -121,6 +126,61 @@ enum atomic_operation {
     ATOMIC_DECREMENT,
     ATOMIC_MINIMUM,
     ATOMIC_MAXIMUM,
+    ATOMIC_MBARRIER,
+};
+
+// Each has one operand of 64 bits: a count, or for a test the parity of the phase to wait for.
+enum mbarrier_action {
+    MBARRIER_ARRIVE,
+    MBARRIER_DROP,
+    MBARRIER_EXPECT_BYTES,
+    MBARRIER_COMPLETE_BYTES,
+    MBARRIER_ATTACH_COPIES,
+    MBARRIER_TEST,
+};
+
+// Where the fields of an mbarrier begin among its 64 bits.
+enum {
+    MBARRIER_COUNT_BITS = 21,
+    MBARRIER_EXPECTED = 0,
+    MBARRIER_PENDING = MBARRIER_COUNT_BITS,
+    MBARRIER_BYTES = 2 * MBARRIER_COUNT_BITS,
+    MBARRIER_PHASE = 63,
+};
+
+// What an access is a part of.
+enum access_call { CALL_NONE, CALL_WMMA, CALL_MATRIX_ROWS, CALL_ASYNC_COPY, CALL_MBARRIER };
+
+enum { MAX_MATRIX_SOURCES = 3 * MAX_FRAGMENT_REGISTERS, POSITIONS_PER_REGISTER = 8 * WARP_SIZE };
+
+// Of a byte among some registers, each of which is an array of its lanes.
+static inline unsigned matrix_position(unsigned number, unsigned byte)
+{
+    return number * POSITIONS_PER_REGISTER + byte;
+}
+
+struct rearrangement {
+    unsigned source_count, result_count;
+    unsigned register_bytes, unit_bytes;
+    uint16_t *positions; // among the sources, for each unit of the results
+};
+
+struct matrix_operation {
+    const char *call; // as the student knows it
+    struct matrix_product product;
+    uint32_t multiply_adds;
+    // Of a load or a store:
+    struct fragment fragment;
+    struct rearrangement moves;
+    unsigned row_bytes;
+};
+
+// At each of these, all lanes of the warp meet.
+enum matrix_step {
+    MATRIX_MEET,
+    MATRIX_COMPARE_ARGUMENTS, // the low bits of a pointer, and a stride
+    MATRIX_REARRANGE,
+    MATRIX_MULTIPLY,
 };
 
 enum collective {
@@ -186,17 +246,22 @@ struct memory_operation {
     uint8_t atomic;      // enum atomic_operation
     uint8_t role;        // enum read_role
     uint8_t element_bytes, element_count;
+    uint8_t call;        // enum access_call
+    uint8_t mbarrier;    // enum mbarrier_action
+    uint8_t index_bytes; // of what an index counts, if that is not what is accessed; otherwise 0
+    uint8_t lane_limit;  // the lanes from this one on take no part; 0 if all do
     bool is_signed, is_float;
-    bool block_scope, system_scope;
-    bool bypasses_l1;      // as __ldcg() does
     bool is_call_argument; // a fixed place in the frame, which needs no check
     bool is_quiet;         // a load between barriers that no write to shared memory lies between
-    bool result_is_unused; // of an atomic
-    bool is_in_cub;        // a load or store in one of its headers
-    bool precedes_atomic;  // a plain load of what an atomic then updates, as a CAS loop begins
-    bool clamps_counter;   // a store to what an atomicAdd has just given this thread a place in
-    bool is_corrected;     // a load before an atomic that compares, which makes up for an old value
-    bool is_only_tested;   // a load whose value goes into == or != and nothing else
+    // These are bits, which keeps an instruction within two lines of the cache.
+    bool block_scope : 1, system_scope : 1;
+    bool bypasses_l1 : 1;      // as __ldcg() does
+    bool result_is_unused : 1; // of an atomic
+    bool is_in_cub : 1;        // a load or store in one of its headers
+    bool precedes_atomic : 1;  // a plain load of what an atomic then updates, as a CAS loop begins
+    bool clamps_counter : 1;   // a store to what an atomicAdd has just given this thread a place in
+    bool is_corrected : 1; // a load before an atomic that compares, which makes up for an old value
+    bool is_only_tested : 1;               // a load whose value goes into == or != and nothing else
     const struct alu_operation *float_add; // of an atomic: [0] in global memory, [1] in shared
 };
 
@@ -236,6 +301,12 @@ struct instruction {
             enum barrier_action action;
             bool aligned; // all threads must use this very instruction, as in __syncthreads()
         } barrier;
+        struct {
+            const struct matrix_operation *operation;
+            enum matrix_step step;
+            uint32_t first; // of the operands that an input or an output has
+        } matrix;
+        uint64_t groups_left; // how many of the latest groups of copies a wait leaves in flight
         enum collective collective;
         struct call call;
         const char *unsupported;

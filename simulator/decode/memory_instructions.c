@@ -4,7 +4,7 @@
 
 #include "simulator/decode/decoder.h"
 
-static enum space take_space(struct decoder *decoder)
+enum space take_space(struct decoder *decoder)
 {
     static const char *const names[] = {"global",       "const",       "shared",
                                         "local",        "param",       "shared::cta",
@@ -35,7 +35,7 @@ static enum access_order take_order(struct decoder *decoder, enum access_order o
     return found < 0 ? otherwise : orders[found];
 }
 
-static void drop_cache_hints(struct decoder *decoder)
+void drop_cache_hints(struct decoder *decoder)
 {
     static const char *const hints[] = {"nc",
                                         "ca",
@@ -119,8 +119,13 @@ static void set_address(struct decoder *decoder, struct instruction *instruction
     instruction->sources[0] = source(decoder, &base, is_short ? TYPE_32 : TYPE_64);
 }
 
-// Element `index` of the data of a load or store, which is a vector or stands alone.
-static const struct ptx_operand *element(struct decoder *decoder, const struct ptx_operand *data,
+void take_address(struct decoder *decoder, struct instruction *access, uint32_t index)
+{
+    decoder->named_roots = 0;
+    set_address(decoder, access, address_part(decoder, index));
+}
+
+const struct ptx_operand *vector_element(struct decoder *decoder, const struct ptx_operand *data,
                                          unsigned count, unsigned index)
 {
     if (data->kind == OPERAND_VECTOR && data->part_count == count)
@@ -150,9 +155,9 @@ void decode_load(struct decoder *decoder)
     struct instruction load = begin_access(decoder, OP_LOAD, &type);
     load.result_count = load.memory.element_count;
     for (unsigned i = 0; i < load.result_count; i++)
-        load.results[i] =
-            destination(decoder, element(decoder, operand_at(decoder, 0), load.result_count, i),
-                        width_of(type.bits));
+        load.results[i] = destination(
+            decoder, vector_element(decoder, operand_at(decoder, 0), load.result_count, i),
+            width_of(type.bits));
 
     const struct ptx_operand *address = address_part(decoder, 1);
     const struct symbol *symbol = find_symbol(decoder, address->name, NULL);
@@ -171,9 +176,8 @@ void decode_store(struct decoder *decoder)
     unsigned count = store.memory.element_count;
     for (unsigned i = 0; i < count; i++)
         store.sources[store.source_count++] =
-            source(decoder, element(decoder, operand_at(decoder, 1), count, i), type);
-    decoder->named_roots = 0;
-    set_address(decoder, &store, address_part(decoder, 0));
+            source(decoder, vector_element(decoder, operand_at(decoder, 1), count, i), type);
+    take_address(decoder, &store, 0);
     emit(decoder, store);
 }
 
@@ -209,12 +213,12 @@ static void emit_atomic(struct decoder *decoder, struct instruction atomic, stru
     uint32_t next = 0;
     if (strcmp(decoder->opcode.mnemonic, "atom") == 0)
         atomic.results[atomic.result_count++] =
-            destination(decoder, element(decoder, operand_at(decoder, next++), count, index),
+            destination(decoder, vector_element(decoder, operand_at(decoder, next++), count, index),
                         width_of(type.bits));
     const struct ptx_operand *address = address_part(decoder, next++);
     for (int i = 0; i < (atomic.memory.atomic == ATOMIC_COMPARE_AND_SWAP ? 2 : 1); i++)
-        atomic.sources[atomic.source_count++] =
-            source(decoder, element(decoder, operand_at(decoder, next++), count, index), type);
+        atomic.sources[atomic.source_count++] = source(
+            decoder, vector_element(decoder, operand_at(decoder, next++), count, index), type);
     atomic.memory.element_count = 1;
     set_address(decoder, &atomic, address);
     atomic.memory.offset += (int64_t)index * atomic.memory.element_bytes;
@@ -237,6 +241,13 @@ void decode_atomic(struct decoder *decoder)
 
 void decode_fence(struct decoder *decoder)
 {
+    // These only prepare for TMA, which is then unsupported by its own name.
+    if (take_modifier(decoder, "mbarrier_init") ||
+        (take_modifier(decoder, "proxy") && take_modifier(decoder, "async"))) {
+        decoder->opcode.modifier_count = 0;
+        emit(decoder, (struct instruction){.operation = OP_NOTHING});
+        return;
+    }
     struct instruction fence = {OP_FENCE,
                                 .memory.order = take_order(decoder, ORDER_ACQUIRE_RELEASE)};
     take_scope(decoder, &fence.memory);

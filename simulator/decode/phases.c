@@ -38,6 +38,8 @@ static bool upsets_phases(const struct function *kernel, const struct instructio
 
 static bool may_write_shared(const struct instruction *instruction)
 {
+    if (instruction->operation == OP_AWAIT_COPIES)
+        return true;
     return (instruction->operation == OP_STORE || instruction->operation == OP_ATOMIC) &&
            (instruction->memory.space == SPACE_SHARED ||
             instruction->memory.space == SPACE_GENERIC);

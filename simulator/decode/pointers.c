@@ -69,7 +69,8 @@ static void look_for_atomic(struct decoder *decoder, uint32_t load_index)
     for (uint32_t i = load_index; i < smaller(load_index + reach, decoder->drafts.count); i++) {
         const struct instruction *later = &decoder->drafts.items[i].instruction;
         load->is_corrected |= calls_comparing_atomic(later);
-        if (later->operation != OP_ATOMIC || later->memory.roots != load->roots)
+        if (later->operation != OP_ATOMIC || later->memory.roots != load->roots ||
+            later->memory.atomic == ATOMIC_MBARRIER)
             continue;
         enum atomic_operation atomic = later->memory.atomic;
         load->precedes_atomic |= atomic != ATOMIC_ADD;

@@ -14,6 +14,7 @@ void program_start(struct program *program, struct address_space *memory)
 {
     static struct shared_variable dynamic; // its size and its name depend on the launch
     program->memory = memory;
+    program->card = card_for(USUAL_CAPABILITY);
     program->parameters = address_space_allocate(memory, (struct label){.kind = REGION_PARAMETERS},
                                                  MAX_PARAMETER_BYTES, 0);
     region_define(program->parameters, 0, MAX_PARAMETER_BYTES);
@@ -34,6 +35,7 @@ static uint32_t place_shared(struct program *program, const struct ptx_variable 
     struct shared_variable *shared = allocate(1, sizeof *shared);
     shared->label = (struct label){.kind = REGION_SHARED, .symbol = strdup(variable->name)};
     shared->bytes = (uint32_t)variable->bytes;
+    shared->is_reserved = variable->name[0] == '%';
     shared->alignment = variable->alignment;
     shared->is_scalar = variable->bytes * 8 == variable->type.bits;
     ARRAY_PUSH(program->shared_variables, shared);
@@ -175,7 +177,9 @@ void program_prepare_kernel(struct program *program, struct function *kernel)
     }
     table_release(&reached);
 
-    for (uint32_t i = 0; i < kernel->shared_windows.count; i++)
-        kernel->static_shared_bytes +=
-            program->shared_variables.items[kernel->shared_windows.items[i]]->bytes;
+    for (uint32_t i = 0; i < kernel->shared_windows.count; i++) {
+        const struct shared_variable *variable =
+            program->shared_variables.items[kernel->shared_windows.items[i]];
+        kernel->static_shared_bytes += variable->is_reserved ? 0 : variable->bytes;
+    }
 }

@@ -19,6 +19,7 @@ struct shared_variable {
     struct label label;
     uint32_t bytes, alignment;
     bool is_scalar;
+    bool is_reserved; // by the driver, so it is no part of what a kernel may have
 };
 
 // A use of a function or a variable that no module defines.
@@ -139,9 +140,12 @@ struct module {
 
 struct program {
     struct address_space *memory;
+    const struct card *card;
+    bool card_is_certain; // it is the very one that the program was built for
     const char (*foreign_roots)[MAX_PATH_BYTES]; // see struct job; NULL without a job
     struct region *parameters;                   // of the running kernel
     bool keeps_variables;                        // for snapshots
+    struct table matrix_operations;              // by opcode
     ARRAY(struct link *) links;
     ARRAY(struct function *) functions;
     ARRAY(struct texture *) textures;

@@ -36,7 +36,7 @@ static uint64_t generic_address(const struct memory_operation *memory, const str
 // Of a widened load, only the bytes that the program asked for need to be in bounds.
 static uint32_t bytes_needed(const struct access *access)
 {
-    uint32_t used = access->site.instruction->memory.used_bytes;
+    uint32_t used = access->used_bytes;
     return used ? (uint32_t)smaller(access->bytes, 32 - __builtin_clz(used)) : access->bytes;
 }
 
@@ -163,6 +163,8 @@ static void perform(struct warp *warp, const struct access *access)
         perform_load(warp, access);
     else if (access->kind == ACCESS_WRITE)
         perform_store(warp, access);
+    else if (access->site.instruction->memory.atomic == ATOMIC_MBARRIER)
+        perform_mbarrier(warp, access);
     else
         perform_atomic(warp, access);
 }
@@ -190,6 +192,7 @@ SPECIALISED void describe(struct access *access, const struct warp *warp,
     access->site = running_site(warp, instruction);
     access->kind = (enum access_kind)(instruction->operation - OP_LOAD);
     access->bytes = (uint32_t)instruction->memory.element_bytes * instruction->memory.element_count;
+    access->used_bytes = instruction->memory.used_bytes;
     for (unsigned i = 1; i < instruction->source_count; i++)
         access->stored[i - 1] = warp_value(warp, instruction->sources[i]);
 }
@@ -203,14 +206,16 @@ static void forget_patterns(struct access *access)
 }
 
 __attribute__((noinline)) static void access_anything(struct warp *warp,
-                                                      const struct instruction *instruction)
+                                                      const struct instruction *instruction,
+                                                      uint32_t lanes, uint32_t used_bytes)
 {
     const struct memory_operation *memory = &instruction->memory;
     const struct value *base = warp_value(warp, instruction->sources[0]);
     struct access access;
     describe(&access, warp, instruction);
-    if (base->undefined & access.site.lanes)
-        access.site.lanes = access_at_undefined(warp, instruction, base);
+    access.used_bytes = used_bytes;
+    access.site.lanes =
+        base->undefined & lanes ? lanes & access_at_undefined(warp, instruction, base) : lanes;
 
     for (uint32_t rest = access.site.lanes; rest; rest &= ~access.site.lanes) {
         unsigned lane = first_lane(rest);
@@ -284,14 +289,59 @@ SPECIALISED bool access_words(struct warp *warp, const struct instruction *instr
     return true;
 }
 
+static void clear_bytes_from(struct warp *warp, const struct instruction *load, uint32_t lanes,
+                             uint32_t first)
+{
+    for (uint32_t i = first / sizeof(uint32_t); i < load->result_count; i++) {
+        struct value *result = warp_value(warp, load->results[i]);
+        uint32_t kept = i == first / sizeof(uint32_t) ? (uint32_t)low_bits(first % 4 * 8) : 0;
+        FOR_EACH_LANE(lane, lanes)
+        {
+            result->narrow[lane] &= kept;
+            if (result->undefined >> lane & 1 && !(result->detail->bits[lane] &= kept))
+                result->undefined &= ~LANE_BITS[lane];
+        }
+    }
+}
+
+// Each lane says how many bytes it reads. With none, its address does not matter.
+static void load_some_bytes(struct warp *warp, const struct instruction *load)
+{
+    const struct value *counts = warp_value(warp, load->sources[1]);
+    if (counts->undefined & warp->running.lanes)
+        report_undefined_use(warp, load, USE_ADDRESS, counts);
+    for (uint32_t rest = warp->running.lanes, lanes; rest; rest &= ~lanes) {
+        uint32_t count = counts->narrow[first_lane(rest)];
+        bool is_whole = count >= load->result_count * sizeof(uint32_t);
+        lanes = rest & lanes_that_hold(counts->narrow, count);
+        if (count)
+            access_anything(warp, load, lanes, is_whole ? 0 : (uint32_t)low_bits(count));
+        clear_bytes_from(warp, load, lanes, count);
+    }
+}
+
+static void access_for_call(struct warp *warp, const struct instruction *instruction)
+{
+    uint32_t limit = instruction->memory.lane_limit;
+    if (instruction->operation == OP_LOAD && instruction->source_count > 1)
+        load_some_bytes(warp, instruction);
+    else
+        access_anything(warp, instruction,
+                        warp->running.lanes & (uint32_t)low_bits(limit ? limit : WARP_SIZE), 0);
+}
+
 void execute_access(struct warp *warp, const struct instruction *instruction)
 {
     const struct memory_operation *memory = &instruction->memory;
+    if (memory->call) {
+        access_for_call(warp, instruction);
+        return;
+    }
     bool is_words = warp->running.lanes == ALL_LANES &&
                     memory->element_bytes * memory->element_count == 4 && !memory->used_bytes &&
                     !warp->machine->takes_plain_paths;
     if (!is_words || !(memory->space == SPACE_SHARED   ? access_words(warp, instruction, true)
                        : memory->space == SPACE_GLOBAL ? access_words(warp, instruction, false)
                                                        : false))
-        access_anything(warp, instruction);
+        access_anything(warp, instruction, warp->running.lanes, memory->used_bytes);
 }

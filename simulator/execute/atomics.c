@@ -58,6 +58,8 @@ uint64_t atomic_combine(const struct memory_operation *memory, uint64_t old, uin
         return is_less(memory, operand, old) ? operand : old;
     case ATOMIC_MAXIMUM:
         return is_less(memory, old, operand) ? operand : old;
+    case ATOMIC_MBARRIER:
+        break;
     }
     return old;
 }

@@ -122,6 +122,8 @@ static uint32_t collective_mask(const struct group *group)
 // Blames a _sync call if there is one, and shows where the lanes that it waits for have gone.
 _Noreturn void block_report_deadlock(struct block *block)
 {
+    for (uint32_t w = 0; w < block->warp_count; w++)
+        warp_abandon_matrix(&block->warps[w]);
     struct sync_error error = {.kind = SYNC_DEADLOCK};
     for (uint32_t w = 0; w < block->warp_count; w++) {
         const struct warp *warp = &block->warps[w];

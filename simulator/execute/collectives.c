@@ -165,14 +165,6 @@ static void deliver(const struct exchange *exchange, const struct frame *frame,
                      i ? exchange->flag : exchange->result, instruction->results[i].width, lanes);
 }
 
-static uint32_t lanes_with_mask(const struct value *masks, uint32_t mask)
-{
-    uint32_t lanes = 0;
-    for (int i = 0; i < WARP_SIZE; i++)
-        lanes |= LANE_BITS[i] & (0 - (uint32_t)(masks->narrow[i] == mask));
-    return lanes;
-}
-
 uint32_t execute_collective(struct warp *warp, const struct instruction *instruction)
 {
     const struct value *masks = warp_value(warp, instruction->sources[0]);
@@ -183,7 +175,7 @@ uint32_t execute_collective(struct warp *warp, const struct instruction *instruc
     uint32_t waiting = 0;
     for (uint32_t rest = warp->running.lanes; rest; rest &= ~exchange.site.lanes) {
         uint32_t mask = masks->narrow[first_lane(rest)];
-        uint32_t callers = exchange.site.lanes = lanes_with_mask(masks, mask) & rest;
+        uint32_t callers = exchange.site.lanes = lanes_that_hold(masks->narrow, mask) & rest;
         if (callers & ~mask) {
             struct sync_error error = {SYNC_NOT_IN_MASK, exchange.site, .mask = mask};
             error.site.lanes &= ~mask;
@@ -205,7 +197,8 @@ static uint32_t partners_in(const struct group *group, const struct instruction 
     if (group->state != GROUP_AT_COLLECTIVE || group->next->collective != call->collective ||
         group->next->sources[1].width != call->sources[1].width)
         return 0;
-    return group->lanes & lanes_with_mask(frame_value(group->frame, group->next->sources[0]), mask);
+    return group->lanes &
+           lanes_that_hold(frame_value(group->frame, group->next->sources[0])->narrow, mask);
 }
 
 static bool try_to_complete(struct warp *warp, const struct group *waiter, uint32_t mask)
@@ -260,7 +253,7 @@ static bool complete_one(struct warp *warp)
             uint32_t mask = masks->narrow[first_lane(rest)];
             if (try_to_complete(warp, group, mask))
                 return true;
-            rest &= ~lanes_with_mask(masks, mask);
+            rest &= ~lanes_that_hold(masks->narrow, mask);
         }
     }
     return false;

@@ -47,7 +47,7 @@ static enum lane_state state_of(const struct group *group)
 {
     if (group->state == GROUP_AT_BARRIER)
         return LANES_AT_BARRIER;
-    return group->state == GROUP_AT_COLLECTIVE ? LANES_AT_COLLECTIVE : LANES_RUNNING;
+    return group->state >= GROUP_AT_COLLECTIVE ? LANES_AT_COLLECTIVE : LANES_RUNNING;
 }
 
 struct positions machine_positions(const struct machine *machine, const struct launch *launch)

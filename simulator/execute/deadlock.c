@@ -98,14 +98,6 @@ static uint64_t hash_state(const struct warp *warp)
     return sum;
 }
 
-static uint32_t ready_lanes(const struct warp *warp)
-{
-    uint32_t lanes = 0;
-    for (uint32_t i = 0; i < warp->group_count; i++)
-        lanes |= warp->groups[i].state <= GROUP_ASLEEP ? warp->groups[i].lanes : 0;
-    return lanes;
-}
-
 void deadlock_watch_warp(struct warp *warp, bool ends_turn)
 {
     struct watch *watch = &warp->machine->watch;
@@ -117,7 +109,8 @@ void deadlock_watch_warp(struct warp *warp, bool ends_turn)
     watch->has_changed |= watched->turns > MAX_WATCHED_TURNS;
     if (ends_turn && !watched->repeats && !watch->has_changed) {
         uint64_t state = hash_state(warp);
-        watched->repeats = state == watched->state && !(ready_lanes(warp) & ~watched->lanes_run);
+        watched->repeats =
+            state == watched->state && !(warp_ready_lanes(warp) & ~watched->lanes_run);
         // Brent's method: a cycle may have a stretch that leads into it.
         if ((watched->turns & (watched->turns - 1)) == 0) {
             watched->state = state;

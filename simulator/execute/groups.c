@@ -75,6 +75,14 @@ bool warp_choose_group(struct warp *warp, const struct instruction **meeting)
     return true;
 }
 
+uint32_t warp_ready_lanes(const struct warp *warp)
+{
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i < warp->group_count; i++)
+        lanes |= warp->groups[i].state <= GROUP_ASLEEP ? warp->groups[i].lanes : 0;
+    return lanes;
+}
+
 // Nobody waits for a thread that has exited.
 void warp_exit_lanes(struct warp *warp)
 {
@@ -86,7 +94,9 @@ void warp_exit_lanes(struct warp *warp)
     warp->id.live &= ~lanes;
     warp->machine->watch.has_changed = true;
     warp->block->live_threads -= lane_count(lanes);
-    if (warp->group_count)
+    if (warp->group_count) {
+        warp_abandon_matrix(warp);
         warp_complete_collectives(warp);
+    }
     block_release_barriers(warp->block);
 }

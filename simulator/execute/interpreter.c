@@ -91,6 +91,13 @@ static void park(struct warp *warp, const struct instruction *next, uint32_t lan
         warp_add_group(warp, (struct group){warp->running.frame, next, lanes, .state = state});
 }
 
+static void report_site(const struct warp *warp, const struct instruction *instruction,
+                        enum event event)
+{
+    struct site site = running_site(warp, instruction);
+    events_report(warp->machine->events, event, &site);
+}
+
 // The instructions after which the running lanes are no longer one group that simply goes on.
 static void leave_group(struct warp *warp, const struct instruction *instruction)
 {
@@ -147,10 +154,27 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
         case OP_SURFACE:
             execute_surface(warp, instruction);
             break;
-        case OP_FENCE: {
-            struct site site = running_site(warp, instruction);
-            events_report(warp->machine->events, EVENT_FENCE, &site);
+        case OP_FENCE:
+            report_site(warp, instruction, EVENT_FENCE);
             break;
+        case OP_COMMIT_COPIES:
+            report_site(warp, instruction, EVENT_COPIES_COMMITTED);
+            break;
+        case OP_AWAIT_COPIES:
+            report_site(warp, instruction, EVENT_COPIES_AWAITED);
+            break;
+        case OP_MATRIX_INPUT:
+            execute_matrix_input(warp, instruction);
+            break;
+        case OP_MATRIX_OUTPUT:
+            execute_matrix_output(warp, instruction);
+            break;
+        case OP_MATRIX: {
+            bool is_done = execute_matrix(warp, instruction);
+            if (lanes == ALL_LANES)
+                break;
+            park(warp, is_done ? at : instruction, lanes, is_done ? GROUP_READY : GROUP_AT_MATRIX);
+            return false;
         }
         case OP_SLEEP:
             execute_sleep(warp, instruction);

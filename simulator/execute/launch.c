@@ -8,9 +8,8 @@
 
 enum {
     FIRST_WINDOW = 4,
-    // For blocks that wait for others without a cooperative launch.
-    WIDEST_WINDOW = 40 * BLOCKS_PER_MULTIPROCESSOR,
-    WIDEST_WINDOW_THREADS = 40 * THREADS_PER_MULTIPROCESSOR,
+    // For blocks that wait for others without a cooperative launch: so many multiprocessors' worth.
+    WIDEST_WINDOW = 40,
     // When no block ends for this many rounds, one more is let in: it may be the one they wait for.
     IDLE_ROUNDS_TO_WIDEN = 4,
     BUSY_ROUNDS_TO_WIDEN = 64,
@@ -141,7 +140,7 @@ static void start_warp(struct machine *machine, struct block *block, uint32_t in
     warp->id = (struct warp_id){&block->id, index, lanes};
     warp->machine = machine;
     warp->block = block;
-    warp->loop_turns = warp->idle_turns = warp->choosing = 0;
+    warp->loop_turns = warp->idle_turns = warp->choosing = warp->failing_lanes = 0;
     warp->clock = (struct warp_clock){.waited = machine->waited};
     warp->group_count = 1;
     warp->groups[0] = (struct group){warp_push_frame(warp, kernel, NULL, lanes), kernel->code,
@@ -160,7 +159,7 @@ static void admit_block(struct machine *machine, uint32_t slot, uint64_t index)
     block->live_threads = launch_block_threads(launch);
     block->warp_count = (block->live_threads + WARP_SIZE - 1) / WARP_SIZE;
     block->ready_warps = (uint32_t)low_bits(block->warp_count);
-    block->busy_barriers = block->leavers.count = 0;
+    block->busy_barriers = block->leavers.count = block->failed_tests = 0;
 
     if (block->shared_launch != launch->serial)
         make_shared_memory(machine, block);
@@ -205,8 +204,10 @@ static enum turn_end run_block(struct machine *machine, struct block *block)
 static void run_grid(struct machine *machine, struct launch *launch)
 {
     uint64_t total = launch_block_count(launch), admitted = 0;
-    uint32_t widest = (uint32_t)smaller(
-        WIDEST_WINDOW, WIDEST_WINDOW_THREADS / round_up(launch_block_threads(launch), WARP_SIZE));
+    const struct card *card = machine->program->card;
+    uint32_t widest = (uint32_t)smaller(WIDEST_WINDOW * card->blocks,
+                                        WIDEST_WINDOW * card->threads /
+                                            round_up(launch_block_threads(launch), WARP_SIZE));
     while (admitted < smaller(total, launch->workspace ? MAX_RESIDENT_BLOCKS : FIRST_WINDOW))
         admit_block(machine, machine->window++, admitted++);
 

@@ -27,6 +27,7 @@ enum group_state {
     GROUP_ASLEEP, // it seems to wait for other lanes of its warp, which get their turn first
     GROUP_AT_BARRIER,
     GROUP_AT_COLLECTIVE,
+    GROUP_AT_MATRIX,
 };
 
 struct group {
@@ -73,6 +74,9 @@ struct warp {
     uint32_t choosing;       // lanes between a branch that garbage decided and its end
     struct choices *choices; // made when first needed
 
+    struct matrix_operands *matrix_operands; // made when first needed
+    uint32_t failing_lanes;                  // see mbarriers.c
+
     struct warp_clock clock;
     struct watched_warp watched;
 };
@@ -92,6 +96,7 @@ struct block {
     uint32_t coordinates[3];
     uint32_t warp_count, live_threads;
     uint32_t ready_warps, busy_barriers; // a bit for each
+    uint32_t failed_tests;               // see mbarriers.c
     struct barrier barriers[BARRIERS_PER_BLOCK];
     struct skipped_barriers leavers; // branches past all barriers, since the last one
     uint64_t shared_launch;          // the launch that `shared` was made for
@@ -114,6 +119,7 @@ void warp_add_group(struct warp *warp, struct group group);
 // Makes the earliest ready group the running one. `*meeting` is where it would join the next.
 bool warp_choose_group(struct warp *warp, const struct instruction **meeting);
 void warp_exit_lanes(struct warp *warp);
+uint32_t warp_ready_lanes(const struct warp *warp); // but for the running ones
 
 // launch.c
 _Noreturn void machine_abandon(struct machine *machine, enum launch_outcome outcome);
@@ -178,11 +184,12 @@ void execute_access(struct warp *warp, const struct instruction *instruction);
 // The region that a generic address lies in or near, or NULL.
 struct region *warp_find_region(const struct warp *warp, uint64_t address);
 
-// load_store.c and atomics.c, for an access that has been located and reported
+// load_store.c, atomics.c and mbarriers.c, for an access that has been located and reported
 bool is_all_defined(const struct access *access);
 void perform_load(struct warp *warp, const struct access *access);
 void perform_store(struct warp *warp, const struct access *access);
 void perform_atomic(struct warp *warp, const struct access *access);
+void perform_mbarrier(struct warp *warp, const struct access *access);
 uint64_t atomic_combine(const struct memory_operation *memory, uint64_t old, uint64_t operand,
                         uint64_t replacement);
 uint64_t atomic_add_floats(struct machine *machine, const struct memory_operation *memory,
@@ -216,6 +223,14 @@ void machine_report_skips(struct machine *machine);
 uint32_t execute_collective(struct warp *warp, const struct instruction *instruction);
 void warp_complete_collectives(struct warp *warp);
 
+// matrices.c
+void execute_matrix_input(struct warp *warp, const struct instruction *instruction);
+void execute_matrix_output(struct warp *warp, const struct instruction *instruction);
+// Returns false if the running lanes must wait for others.
+bool execute_matrix(struct warp *warp, const struct instruction *instruction);
+// When some lanes can no longer come. Does not return if others wait for them at a matrix.
+void warp_abandon_matrix(struct warp *warp);
+
 // undefined.c
 void compute_with_undefined(struct warp *warp, const struct instruction *instruction);
 void value_set_undefined(struct value *value, unsigned lane, uint64_t bits, struct origin origin);
@@ -243,6 +258,14 @@ void value_assign(struct value *to, const struct value *from, enum width width, 
 void value_fill(struct value *to, uint64_t bits, enum width width, uint32_t lanes);
 void value_set_lane(struct value *value, enum width width, unsigned lane, uint64_t bits);
 extern const uint32_t LANE_BITS[WARP_SIZE];
+
+static inline uint32_t lanes_that_hold(const uint32_t *values, uint32_t wanted)
+{
+    uint32_t lanes = 0;
+    for (int i = 0; i < WARP_SIZE; i++)
+        lanes |= LANE_BITS[i] & (0 - (uint32_t)(values[i] == wanted));
+    return lanes;
+}
 
 static inline struct value *warp_value(const struct warp *warp, struct operand operand)
 {

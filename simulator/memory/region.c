@@ -140,7 +140,8 @@ static void set_origin(struct region *region, uint64_t offset, struct origin ori
     if (!region->origins && !origin.label)
         return;
     if (!region->origins)
-        region->origins = allocate(region->size / ORIGIN_BYTES + 2, sizeof *region->origins);
+        region->origins =
+            allocate((region->size + REGION_PADDING) / ORIGIN_BYTES, sizeof *region->origins);
     region->origins[offset / ORIGIN_BYTES] = origin;
     if (!region->is_compared)
         return;

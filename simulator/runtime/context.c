@@ -35,6 +35,7 @@ static void create(void)
     texture_checker_start(reporter);
     simulator->costly_checkers[2] = undefined_checker_start(reporter);
     barrier_checker_start(reporter);
+    matrix_checker_start(reporter);
     input_checker_start(reporter);
     halt_checker_start(reporter);
     deadlock_checker_start(reporter);

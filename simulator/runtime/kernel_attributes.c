@@ -1,22 +1,19 @@
 // What a program can ask about a kernel, and set for it.
 #include "simulator/runtime/runtime.h"
 
-struct multiprocessor {
-    uint32_t blocks, threads, shared_bytes;
-};
-
 static uint32_t registers_of(const struct function *kernel)
 {
     return kernel->resources.registers ? kernel->resources.registers : USUAL_REGISTERS_PER_THREAD;
 }
 
-static uint32_t blocks_that_fit(struct multiprocessor room, const struct function *kernel,
-                                uint64_t threads, uint64_t dynamic_shared_bytes)
+static uint32_t blocks_that_fit(struct card room, const struct function *kernel, uint64_t threads,
+                                uint64_t dynamic_shared_bytes)
 {
     if (dynamic_shared_bytes > room.shared_bytes)
         return 0;
     uint64_t shared_bytes =
-        round_up(kernel->static_shared_bytes + dynamic_shared_bytes, SHARED_ALIGNMENT);
+        round_up(kernel->static_shared_bytes + dynamic_shared_bytes + room.reserved_shared_bytes,
+                 room.shared_alignment);
     uint64_t resident = smaller(room.threads, threads_with_registers(registers_of(kernel)));
     uint64_t blocks = smaller(room.blocks, resident / round_up(larger(threads, 1), WARP_SIZE));
     return (uint32_t)smaller(blocks, room.shared_bytes / larger(shared_bytes, 1));
@@ -30,16 +27,15 @@ uint32_t blocks_per_multiprocessor(const struct function *kernel, uint64_t threa
                               kernel->static_shared_bytes + kernel->max_dynamic_shared_bytes);
     if (kernel->static_shared_bytes + dynamic_shared_bytes > allowed)
         return 0;
-    uint64_t granted = round_up(allowed, SHARED_ALIGNMENT);
-    struct multiprocessor room = {BLOCKS_PER_MULTIPROCESSOR, THREADS_PER_MULTIPROCESSOR,
-                                  (uint32_t)larger(SHARED_BYTES_PER_MULTIPROCESSOR, granted)};
+    struct card room = *kernel->module->program->card;
+    room.shared_bytes = (uint32_t)larger(
+        room.shared_bytes, round_up(allowed + room.reserved_shared_bytes, room.shared_alignment));
     return blocks_that_fit(room, kernel, threads, dynamic_shared_bytes);
 }
 
 bool fits_large_card(const struct function *kernel, const struct launch_shape *shape)
 {
-    struct multiprocessor room = {LARGE_BLOCKS_PER_MULTIPROCESSOR, LARGE_THREADS_PER_MULTIPROCESSOR,
-                                  LARGE_SHARED_BYTES_PER_BLOCK};
+    struct card room = *card_for(LARGE_CAPABILITY);
     return shape_volume(shape->grid) <=
            (uint64_t)LARGE_MULTIPROCESSORS * blocks_that_fit(room, kernel,
                                                              shape_volume(shape->block),
@@ -81,7 +77,7 @@ struct cudaFuncAttributes kernel_attributes(const struct function *kernel)
         .maxThreadsPerBlock = (int)thread_limit(kernel),
         .numRegs = (int)registers_of(kernel),
         .ptxVersion = (int)kernel->module->syntax.architecture,
-        .binaryVersion = 10 * COMPUTE_MAJOR + COMPUTE_MINOR,
+        .binaryVersion = (int)kernel->module->program->card->capability,
         .maxDynamicSharedSizeBytes = (int)(limit - smaller(limit, kernel->static_shared_bytes)),
         .preferredShmemCarveout = cudaSharedmemCarveoutDefault,
     };
@@ -97,6 +93,23 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
         return refuse_null(simulator, __func__);
     *attributes = kernel_attributes(kernel->function);
     return cudaSuccess;
+}
+
+// A program may be trying how much it can get.
+static cudaError_t refuse_shared_bytes(struct simulator *simulator, int64_t bytes)
+{
+    const struct card *card = simulator->program.card;
+    struct finding_record finding = finding_at_caller(simulator, FINDING_API_ERROR);
+    if (is_program(&simulator->reporter))
+        finding.severity = SEVERITY_ERROR_IF_WRONG;
+    SET_TEXT(finding.message,
+             "cudaFuncSetAttribute asks for %lld bytes of shared memory for each block, and "
+             "compute capability %u.%u allows %u",
+             (long long)bytes, card->capability / 10, card->capability % 10,
+             most_shared_bytes(card));
+    SET_TEXT(finding.hint, "use smaller tiles or fewer stages. "
+                           "cudaDevAttrMaxSharedMemoryPerBlockOptin says how much a card has.");
+    return refuse_with(simulator, cudaErrorInvalidValue, &finding);
 }
 
 cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute which, int value)
@@ -115,16 +128,19 @@ cudaError_t cudaFuncSetAttribute(const void *stub, enum cudaFuncAttribute which,
         return cudaSuccess;
 
     int64_t total = (int64_t)value + kernel->function->static_shared_bytes;
-    if (value < 0 || total > LARGE_SHARED_BYTES_PER_BLOCK)
+    if (value < 0 || total > most_shared_bytes(card_for(LARGE_CAPABILITY)))
         return refuse(simulator, cudaErrorInvalidValue,
                       "cudaDevAttrMaxSharedMemoryPerBlockOptin says how much there is.",
                       "cudaFuncSetAttribute asks for %d bytes of shared memory for each block",
                       value);
-    if (total > SHARED_BYTES_PER_MULTIPROCESSOR && !is_program(&simulator->reporter))
+    bool is_beyond_card = total > most_shared_bytes(simulator->program.card);
+    if (is_beyond_card && simulator->program.card_is_certain)
+        return refuse_shared_bytes(simulator, total);
+    if (is_beyond_card && !is_program(&simulator->reporter))
         return refuse_unsupported(
             simulator,
             "more than 64 KiB of shared memory for each block, which only some GPUs have");
-    if (total > SHARED_BYTES_PER_MULTIPROCESSOR) {
+    if (is_beyond_card) {
         struct finding_record finding = finding_at_caller(simulator, FINDING_API_ERROR);
         SET_TEXT(finding.message,
                  "only some GPUs have the %d bytes of shared memory that this asks for each block",

@@ -78,9 +78,9 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void 
         return refuse_probe(simulator, cudaErrorInvalidValue, "",
                             "%s is given %d blocks, which do not fit on a multiprocessor", __func__,
                             blocks);
-    *bytes =
-        smaller((uint64_t)kernel_attributes(kernel->function).maxDynamicSharedSizeBytes,
-                SHARED_BYTES_PER_MULTIPROCESSOR / blocks / SHARED_ALIGNMENT * SHARED_ALIGNMENT -
-                    kernel->function->static_shared_bytes);
+    const struct card *card = simulator->program.card;
+    *bytes = smaller((uint64_t)kernel_attributes(kernel->function).maxDynamicSharedSizeBytes,
+                     card->shared_bytes / blocks / card->shared_alignment * card->shared_alignment -
+                         kernel->function->static_shared_bytes);
     return cudaSuccess;
 }

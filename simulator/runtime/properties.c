@@ -19,29 +19,26 @@ struct property {
 #define FIELD_BEFORE_13(name) NO_FIELD
 #endif
 
-enum { HAS_FEATURE = 1 };
+enum { HAS_FEATURE = 1, BY_CARD = -1 };
 
 // Whatever is not listed is a feature that this card lacks.
 static const struct property PROPERTIES[] = {
-    {cudaDevAttrComputeCapabilityMajor, COMPUTE_MAJOR, FIELD(major)},
-    {cudaDevAttrComputeCapabilityMinor, COMPUTE_MINOR, FIELD(minor)},
+    {cudaDevAttrComputeCapabilityMajor, BY_CARD, FIELD(major)},
+    {cudaDevAttrComputeCapabilityMinor, BY_CARD, FIELD(minor)},
     {cudaDevAttrClockRate, CLOCK_KILOHERTZ, FIELD_BEFORE_13(clockRate)},
-    {cudaDevAttrSingleToDoublePrecisionPerfRatio, SINGLES_PER_DOUBLE,
+    {cudaDevAttrSingleToDoublePrecisionPerfRatio, BY_CARD,
      FIELD_BEFORE_13(singleToDoublePrecisionPerfRatio)},
 
     {cudaDevAttrWarpSize, WARP_SIZE, FIELD(warpSize)},
     {cudaDevAttrMultiProcessorCount, MULTIPROCESSORS, FIELD(multiProcessorCount)},
-    {cudaDevAttrMaxThreadsPerMultiProcessor, THREADS_PER_MULTIPROCESSOR,
-     FIELD(maxThreadsPerMultiProcessor)},
-    {cudaDevAttrMaxBlocksPerMultiprocessor, BLOCKS_PER_MULTIPROCESSOR,
-     FIELD(maxBlocksPerMultiProcessor)},
+    {cudaDevAttrMaxThreadsPerMultiProcessor, BY_CARD, FIELD(maxThreadsPerMultiProcessor)},
+    {cudaDevAttrMaxBlocksPerMultiprocessor, BY_CARD, FIELD(maxBlocksPerMultiProcessor)},
     {cudaDevAttrMaxRegistersPerMultiprocessor, REGISTERS_PER_MULTIPROCESSOR,
      FIELD(regsPerMultiprocessor)},
     {cudaDevAttrMaxRegistersPerBlock, REGISTERS_PER_MULTIPROCESSOR, FIELD(regsPerBlock)},
-    {cudaDevAttrMaxSharedMemoryPerMultiprocessor, SHARED_BYTES_PER_MULTIPROCESSOR,
-     FIELD(sharedMemPerMultiprocessor)},
-    {cudaDevAttrMaxSharedMemoryPerBlockOptin, SHARED_BYTES_PER_MULTIPROCESSOR,
-     FIELD(sharedMemPerBlockOptin)},
+    {cudaDevAttrMaxSharedMemoryPerMultiprocessor, BY_CARD, FIELD(sharedMemPerMultiprocessor)},
+    {cudaDevAttrMaxSharedMemoryPerBlockOptin, BY_CARD, FIELD(sharedMemPerBlockOptin)},
+    {cudaDevAttrReservedSharedMemoryPerBlock, BY_CARD, FIELD(reservedSharedMemPerBlock)},
     {cudaDevAttrMaxSharedMemoryPerBlock, SHARED_BYTES_PER_BLOCK, FIELD(sharedMemPerBlock)},
 
     {cudaDevAttrMaxThreadsPerBlock, MAX_BLOCK_THREADS, FIELD(maxThreadsPerBlock)},
@@ -128,13 +125,49 @@ static const struct property PROPERTIES[] = {
     {cudaDevAttrMemoryPoolsSupported, HAS_FEATURE, FIELD(memoryPoolsSupported)},
 };
 
-static int attribute(enum cudaDeviceAttr wanted, int device)
+static uint32_t value_of(const struct property *property, const struct card *card)
+{
+    switch (property->attribute) {
+    case cudaDevAttrComputeCapabilityMajor:
+        return card->capability / 10;
+    case cudaDevAttrComputeCapabilityMinor:
+        return card->capability % 10;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio:
+        return card->singles_per_double;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+        return card->threads;
+    case cudaDevAttrMaxBlocksPerMultiprocessor:
+        return card->blocks;
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+        return card->shared_bytes;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+        return most_shared_bytes(card);
+    case cudaDevAttrReservedSharedMemoryPerBlock:
+        return card->reserved_shared_bytes;
+    default:
+        return (uint32_t)property->value;
+    }
+}
+
+// Each object of a program says what it was built for, and the latest card runs them all.
+void cudaSimulatorChooseCard(unsigned capability, int is_certain)
+{
+    ENTER_RUNTIME(simulator);
+    struct program *program = &simulator->program;
+    const struct card *card = card_for(capability);
+    if (card->capability <= program->card->capability)
+        return;
+    program->card = card;
+    program->card_is_certain = is_certain && card->capability == capability;
+}
+
+static int attribute(const struct card *card, enum cudaDeviceAttr wanted, int device)
 {
     if (wanted == cudaDevAttrPciBusId)
         return FIRST_PCI_BUS + device;
     for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++)
         if (PROPERTIES[i].attribute == wanted)
-            return PROPERTIES[i].value;
+            return (int)value_of(&PROPERTIES[i], card);
     return 0;
 }
 
@@ -146,7 +179,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr wanted, int d
     if (wanted < cudaDevAttrMaxThreadsPerBlock || wanted >= cudaDevAttrMax)
         return refuse(simulator, cudaErrorInvalidValue, "", "%s is given an unknown attribute",
                       __func__);
-    return answer(__func__, value, attribute(wanted, device));
+    return answer(__func__, value, attribute(simulator->program.card, wanted, device));
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
@@ -159,9 +192,9 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     *properties = (struct cudaDeviceProp){.name = CARD_NAME,
                                           .uuid = {{'C', 'S', '3', '4', '4', [15] = (char)device}},
                                           .totalGlobalMem = simulator->memory.capacity,
-                                          .pciBusID = attribute(cudaDevAttrPciBusId, device)};
+                                          .pciBusID = FIRST_PCI_BUS + device};
     for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++) {
-        uint64_t value = (uint64_t)PROPERTIES[i].value; // a field is an int or a size_t
+        uint64_t value = value_of(&PROPERTIES[i], simulator->program.card); // an int or a size_t
         memcpy((char *)properties + PROPERTIES[i].offset, &value, PROPERTIES[i].bytes);
     }
     return cudaSuccess;

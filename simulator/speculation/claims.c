@@ -259,7 +259,7 @@ static bool is_plain(const struct claims *claims, const struct access *access)
             return false;
     // The host's race check needs the very bytes.
     return !region_is_host_visible(claims->region) ||
-           (!memory->used_bytes && access->bytes >> claims->shift);
+           (!access->used_bytes && access->bytes >> claims->shift);
 }
 
 bool core_claim(struct core *core, const struct access *access)

@@ -58,8 +58,8 @@ static void on_barrier(void *state, const void *event)
 struct core *core_create(struct speculation *speculation)
 {
     static const enum event doubts[] = {
-        EVENT_CONFLICT,   EVENT_FAULT, EVENT_TEXTURE_FAULT, EVENT_UNDEFINED_USE,
-        EVENT_SYNC_ERROR, EVENT_HALT,  EVENT_DEADLOCK,      EVENT_FENCE,
+        EVENT_CONFLICT, EVENT_FAULT,    EVENT_TEXTURE_FAULT, EVENT_UNDEFINED_USE, EVENT_SYNC_ERROR,
+        EVENT_HALT,     EVENT_DEADLOCK, EVENT_FENCE,         EVENT_ODD_FRAGMENT,
     };
     struct core *core = allocate_aligned(sizeof *core);
     core->speculation = speculation;

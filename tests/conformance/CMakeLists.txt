@@ -5,6 +5,8 @@ file(GLOB device_headers CONFIGURE_DEPENDS *.h *.cuh forms/*.def)
 file(GLOB references_headers "${PROJECT_SOURCE_DIR}/utils/old_*.h")
 set(streams_flags --default-stream per-thread)
 set(later_flags -arch=compute_90)
+set(matrices_flags -arch=compute_90)
+set(cards_flags -arch=compute_90)
 set(services_flags --extended-lambda)
 set(children_flags --extended-lambda -rdc=true)
 set(objects "")
@@ -39,8 +41,8 @@ set_target_properties(conformance PROPERTIES LINKER_LANGUAGE CXX
                                              RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
 set(record_commands "")
-foreach(suite instructions later math programs services children streams capture graphs conditionals
-              textures arrays volumes sampling surfaces references devices memory runtime limits)
+foreach(suite instructions later matrices cards math programs services children streams capture graphs
+              conditionals textures arrays volumes sampling surfaces references devices memory runtime limits)
   set(recording "${CMAKE_CURRENT_SOURCE_DIR}/expected/${suite}.tsv")
   add_test(NAME conformance.${suite} COMMAND conformance check ${suite} "${recording}")
   set_tests_properties(conformance.${suite} PROPERTIES LABELS quick TIMEOUT 300)

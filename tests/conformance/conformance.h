@@ -37,6 +37,8 @@ void must_succeed(int error, const char *call);
 void run_instructions(struct ledger *ledger);
 void run_math(struct ledger *ledger);
 void run_later(struct ledger *ledger);
+void run_matrices(struct ledger *ledger);
+void run_cards(struct ledger *ledger);
 void run_services(struct ledger *ledger);
 void run_limits(struct ledger *ledger);
 void run_children(struct ledger *ledger);

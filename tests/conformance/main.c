@@ -167,6 +167,8 @@ static bool run_suite(const char *name, struct ledger *ledger)
     } SUITES[] = {{"instructions", run_instructions},
                   {"math", run_math},
                   {"later", run_later},
+                  {"matrices", run_matrices},
+                  {"cards", run_cards},
                   {"services", run_services},
                   {"limits", run_limits},
                   {"children", run_children},

@@ -86,6 +86,30 @@ __global__ void shared_bytes(const unsigned char *in, unsigned char *out)
     out[thread_index()] = values[threadIdx.x * 37 % THREADS];
 }
 
+// Four 8 x 8 matrices of halves, from rows of PITCH bytes.
+template <int PITCH> __global__ void matrix_rows(const uint4 *in, uint4 *out)
+{
+    __shared__ uint4 tile[THREADS * PITCH / sizeof(uint4)];
+    uint4 *row = &tile[threadIdx.x * PITCH / sizeof(uint4)], held;
+    *row = in[thread_index()];
+    __syncthreads();
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(held.x), "=r"(held.y), "=r"(held.z), "=r"(held.w)
+                 : "r"((unsigned)__cvta_generic_to_shared(row))
+                 : "memory");
+    out[thread_index()] = held;
+}
+
+template <int STRIDE> __global__ void async_copies(const uint4 *in, uint4 *out)
+{
+    __shared__ uint4 tile[THREADS];
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16; cp.async.wait_all;" ::"r"(
+                     (unsigned)__cvta_generic_to_shared(&tile[threadIdx.x])),
+                 "l"(&in[thread_index() * STRIDE])
+                 : "memory");
+    out[thread_index()] = tile[threadIdx.x];
+}
+
 static void run_patterns(void)
 {
     float *in, *out;
@@ -105,6 +129,10 @@ static void run_patterns(void)
     wide_shared<<<BLOCKS, THREADS>>>((double *)in, (double *)out, 1);
     wide_shared<<<BLOCKS, THREADS>>>((float4 *)in, (float4 *)out, 2);
     shared_bytes<<<BLOCKS, THREADS>>>((unsigned char *)in, (unsigned char *)out);
+    matrix_rows<128><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
+    matrix_rows<144><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
+    async_copies<1><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
+    async_copies<2><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
     cudaFree(in);
     cudaFree(out);
 }

@@ -3,14 +3,16 @@
 
 #include "simulator/checkers/race/cells.h"
 
-// Gives the rows the reads that were put off. They pass, since nothing had been written.
-static void replay_log(const struct check *now)
+// They pass, since nothing had been written.
+void shadow_replay_log(struct race_checker *checker, const struct region *region)
 {
-    struct shadow *shadow = now->shadow;
+    struct shadow *shadow = region->notes[NOTE_RACES];
+    if (shadow->log_floor != checker->block->barrier)
+        shadow->logged_count = 0;
     for (uint32_t i = 0; i < shadow->logged_count; i++) {
         const struct logged_read *read = &shadow->log[i];
-        struct check check = {now->checker, &read->access, now->region,
-                              shadow,       read->order,   .own = read->own};
+        struct check check = {checker, &read->access, region,
+                              shadow,  read->order,   .own = read->own};
         check_access(&check, false, false);
     }
     shadow->logged_count = 0;
@@ -25,7 +27,7 @@ SPECIALISED bool put_off(const struct check *check, bool writes)
         shadow->logged_count = 0;
     }
     if (shadow->logged_count && (writes || shadow->logged_count == MAX_LOGGED_READS))
-        replay_log(check);
+        shadow_replay_log(check->checker, check->region);
     if (writes)
         shadow->last_write = check->own;
     if (shadow->last_write >= check->order.floor)
@@ -45,6 +47,7 @@ SPECIALISED bool put_off(const struct check *check, bool writes)
     read->access.pattern = access->pattern;
     read->access.octets = access->octets;
     read->access.bytes = access->bytes;
+    read->access.used_bytes = access->used_bytes;
     read->order = check->order;
     read->own = check->own;
     return true;
@@ -53,7 +56,7 @@ SPECIALISED bool put_off(const struct check *check, bool writes)
 // A widened load may use only a part of a word.
 static bool needs_byte_cells(const struct access *access)
 {
-    uint32_t used = access->site.instruction->memory.used_bytes;
+    uint32_t used = access->used_bytes;
     return access->bytes < 4 || (used & 0x11111111) * 0xF != used;
 }
 
@@ -81,7 +84,8 @@ __attribute__((noinline)) static void check_strong_access(struct check *check, b
     check->shadow->has_block_atomics |= record->is_block_scope;
     checker->has_global_atomic |= !is_shared;
     check_access(check, record->writes, is_atomic);
-    note_strong_access(checker, access, check->own);
+    if (memory->atomic != ATOMIC_MBARRIER)
+        note_strong_access(checker, access, check->own);
 }
 
 SPECIALISED void note_access(struct race_checker *checker, const struct access *access,
@@ -100,8 +104,7 @@ SPECIALISED void note_access(struct race_checker *checker, const struct access *
         return;
 
     history_make_room(checker);
-    if (access->site.warp != checker->warp_id)
-        history_switch_warp(checker, access->site.warp);
+    history_use_warp(checker, access->site.warp);
     const struct memory_operation *memory = &access->site.instruction->memory;
     bool is_strong = memory->order != ORDER_PLAIN;
     bool is_atomic = is_strong && counts_as_atomic(memory, is_shared, writes);
@@ -120,6 +123,11 @@ SPECIALISED void note_access(struct race_checker *checker, const struct access *
                   checker->block->barrier, checker->warp_run, checker->warp->synced},
         .own = history_next(checker),
     };
+    // In shared memory the floor says all that the block's range would, so this takes its place.
+    if (is_shared) {
+        check.order.block_from = checker->warp->landed.from;
+        check.order.block_until = checker->warp->landed.until;
+    }
     struct access_record *record = history_record(checker, check.own);
     *record = (struct access_record){.block = checker->block->index,
                                      .line = access->site.line,
@@ -135,6 +143,8 @@ SPECIALISED void note_access(struct race_checker *checker, const struct access *
         check_strong_access(&check, is_atomic);
     else if (!is_put_off)
         check_access(&check, writes, false);
+    if (is_shared && writes && memory->call == CALL_ASYNC_COPY)
+        copies_note_start(checker, access, shadow, check.own);
 }
 
 static void on_access(void *checker, const void *event)
@@ -157,6 +167,8 @@ static void on_shared_access(void *state, const void *event)
 {
     struct race_checker *checker = state;
     const struct access *access = event;
+    if (checker->has_async_copies)
+        copies_check_access(checker, access);
     if (!access->site.instruction->memory.is_quiet || !checker->trusts_phases)
         note_shared_access(checker, access);
 }
@@ -168,6 +180,8 @@ void *race_checker_start(struct reporter *reporter)
     checker->records = allocate(REMEMBERED_ACCESSES, sizeof *checker->records);
     history_forget(checker);
     history_listen(checker);
+    copies_listen(checker);
+    mbarriers_listen(checker);
     events_listen_if_serial(reporter->events, EVENT_ACCESS, on_access, checker);
     events_listen(reporter->events, EVENT_SHARED_ACCESS, on_shared_access, checker);
     events_listen(reporter->events, EVENT_TRANSFER, check_transfer, checker);

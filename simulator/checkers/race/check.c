@@ -203,7 +203,7 @@ SPECIALISED void check_each_lane(struct check *check, uint32_t lanes, enum check
 {
     const struct access *access = check->access;
     const unsigned shift = check->shadow->shift, cells_each = access->bytes >> shift;
-    const uint32_t used = access->site.instruction->memory.used_bytes;
+    const uint32_t used = access->used_bytes;
     const struct plain_order order = check->order;
     const epoch own = check->own;
     struct cells cells = cells_at(check->shadow, 0, has_atomics);
@@ -229,8 +229,7 @@ SPECIALISED void check_lanes(struct check *check, enum check_kind kind, bool has
     const struct access *access = check->access;
     const unsigned shift = check->shadow->shift;
     uint32_t lanes = access->site.lanes;
-    if (access->octets == OCTETS_CONTIGUOUS && access->bytes >> shift == 1 &&
-        !access->site.instruction->memory.used_bytes) {
+    if (access->octets == OCTETS_CONTIGUOUS && access->bytes >> shift == 1 && !access->used_bytes) {
         const struct plain_order order = check->order;
         if (!region_is_shared(check->region)) {
             prefetch_ahead(check->shadow->rows[ROW_WRITE] + (access->offsets[0] >> shift));

@@ -34,6 +34,11 @@ static const struct explanation FLAWS[] = {
          "only among the threads of that block, and orders nothing between "
          "blocks. Leave out the _block.",
          .note = "this atomic reaches only its own block"},
+    [FLAW_NOT_AWAITED] =
+        {", and no wait for that asynchronous copy lies between the two",
+         "__syncthreads() does not wait for a copy. The thread that starts one must commit it and "
+         "wait for its group, as __pipeline_commit() and __pipeline_wait_prior(N) do, or wait at "
+         "its cuda::barrier. Such a wait leaves the latest N groups in flight."},
 };
 
 static struct explanation flaw_at(enum flaw flaw, source_line line)

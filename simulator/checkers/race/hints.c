@@ -116,6 +116,20 @@ static struct explanation explain_threads(const struct race_checker *checker,
         [NEXT_ROUND] = ", in another round of the loop, and no barrier lies between the rounds",
         [OTHER_BLOCK] = ", and blocks run in any order",
     };
+    if (race->earlier.record->is_landing)
+        return (struct explanation){
+            ", and no barrier lies between this and the wait for that asynchronous copy",
+            .hint = checker->block->mbarriers.count
+                        ? "every thread that uses the copy must wait at its cuda::barrier."
+                        : "a thread waits for its own copies only. Put a __syncthreads() after "
+                          "the wait, before any thread uses what another has copied."};
+    if (race->distance != OTHER_BLOCK && checker->block->mbarriers.count)
+        return (struct explanation){
+            ", and no barrier orders the two",
+            .hint =
+                "a cuda::barrier orders what one thread did before it arrived, and what another "
+                "does after it has waited for that phase. Check that both are there, and that "
+                "the barrier's count is the number of threads that arrive."};
     const char *hint = hint_for(race, checker->has_global_atomic);
     if (race->tests_flag)
         hint = "every thread stores the same value here, so the test sees either that or the old "

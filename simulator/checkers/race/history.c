@@ -5,7 +5,8 @@
 
 static void reset_block(struct block_order *block, epoch now, uint32_t warps)
 {
-    block->barrier = now;
+    block->start = block->barrier = now;
+    block->mbarriers.count = 0;
     block->barrier_line = 0;
     block->fenced = 0;
     block->known = (struct knowledge){0};
@@ -143,7 +144,7 @@ static void on_launch_begin(void *state, const void *event)
     checker->launch = event;
     checker->logs_reads = !checker->reporter->job || !checker->reporter->job->takes_plain_paths;
     checker->trusts_phases = checker->logs_reads;
-    checker->has_global_atomic = false;
+    checker->has_global_atomic = checker->has_async_copies = false;
     operation->is_launch = true;
     memcpy(operation->grid, checker->launch->grid, sizeof operation->grid);
     memcpy(operation->block, checker->launch->block, sizeof operation->block);
@@ -222,8 +223,7 @@ static void on_fence(void *state, const void *event)
 {
     struct race_checker *checker = state;
     const struct site *site = event;
-    if (site->warp != checker->warp_id)
-        history_switch_warp(checker, site->warp);
+    history_use_warp(checker, site->warp);
     note_fence(checker, site);
 }
 

@@ -4,7 +4,7 @@
 #include "simulator/checkers/race/cells.h"
 
 // As in `d = min(d, other)`, where others read the elements that cannot get smaller.
-static uint32_t unchanged_lanes(const struct access *access)
+uint32_t unchanged_lanes(const struct access *access)
 {
     const uint8_t *bytes = access->region->bytes;
     const struct memory_operation *memory = &access->site.instruction->memory;

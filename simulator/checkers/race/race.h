@@ -16,6 +16,8 @@
 //   release_acquire.c  happens-before from fences and atomics, in the graph of sync_graph.c
 //   observations.c     the order of accesses to one flag or counter
 //   locks.c            the fences of a lock that this order of its holders did not need
+//   mbarriers.c        happens-before from barriers in shared memory, in that graph too
+//   async_copies.c     copies to shared memory, which are in flight until a wait
 //   children.c         happens-before between grids that kernels launch
 //   wording.c          the finding, with its hint from hints.c or handoff_hints.c
 #pragma once
@@ -46,6 +48,7 @@ struct access_record {
     bool writes : 1;
     bool is_atomic : 1; // or a volatile read of a flag
     bool is_volatile : 1, is_block_scope : 1;
+    bool is_landing : 1;      // of an asynchronous copy, at the wait for it
     uint8_t idiom;            // enum benign_idiom
     uint32_t unchanged_lanes; // those that stored what was there
 };
@@ -60,6 +63,7 @@ enum flaw {
     FLAW_LOCK_NOT_RELEASED,
     FLAW_BLOCK_FENCE,
     FLAW_BLOCK_ATOMIC,
+    FLAW_NOT_AWAITED, // the earlier is an asynchronous copy that is still in flight
 };
 
 struct conflict {
@@ -81,18 +85,22 @@ struct warp_order {
     struct fence fences[SCOPE_COUNT]; // its latest that reach so far
     struct knowledge known;
     uint32_t informed_lanes; // that `known` holds for
+    struct epoch_range
+        landed; // the latest copies that all its lanes have waited for at an mbarrier
     struct critical_section section;
     struct conflict under_lock; // in that section, with an earlier holder; none if `later` is 0
 };
 
 struct block_order {
     uint32_t index;
-    epoch barrier;
+    epoch start, barrier;
     source_line barrier_line;
     uint32_t fenced; // a node for all the fences that came before its barriers, or 0
     struct knowledge known;
     bool has_waited; // any of its warps
     struct warp_order warps[MAX_BLOCK_WARPS];
+    struct warp_copies *copies[MAX_BLOCK_WARPS]; // made when first needed
+    ARRAY(struct mbarrier_order) mbarriers;
 };
 
 struct past_operation {
@@ -130,7 +138,7 @@ struct race_checker {
     bool trusts_phases; // no block of this launch has met at two barriers: see decode/phases.c
     bool logs_reads;    // see struct shadow
     const struct launch *launch;
-    bool has_global_atomic; // in this launch so far
+    bool has_global_atomic, has_async_copies; // in this launch so far
 
     struct block_order *blocks[MAX_RESIDENT_BLOCKS];
     // All epochs since `warp_run` are this warp's, and all since `block_run` its block's.
@@ -165,6 +173,7 @@ struct shadow {
     epoch last_write, log_floor;
     uint32_t logged_count;
     struct logged_read *log;
+    epoch *in_flight; // for each word: the start of a copy that has yet to land there, or 0
 };
 
 // shadow.c
@@ -172,7 +181,24 @@ struct shadow *shadow_of(struct region *region);
 void shadow_prepare(const struct race_checker *checker, struct shadow *shadow, bool needs_bytes,
                     bool needs_atomics);
 
+// accesses.c: gives the rows the reads that were put off
+void shadow_replay_log(struct race_checker *checker, const struct region *region);
+
+// async_copies.c
+void copies_listen(struct race_checker *checker);
+void copies_note_start(struct race_checker *checker, const struct access *access,
+                       struct shadow *shadow, epoch own);
+void copies_check_access(struct race_checker *checker, const struct access *access);
+// For a warp of the current block, with a time for each of its lanes.
+void copies_land(struct race_checker *checker, uint32_t warp, const epoch *started_before);
+
+// mbarriers.c
+void mbarriers_listen(struct race_checker *checker);
+// All epochs from `first` on are landings, which the barriers that wait for copies now pass on.
+void mbarriers_note_landings(struct race_checker *checker, epoch first);
+
 // idioms.c
+uint32_t unchanged_lanes(const struct access *access); // of a store
 void idioms_note_store(const struct race_checker *checker, const struct access *access,
                        struct shadow *shadow, epoch floor, struct access_record *record);
 // Whether the read gets what it needs, whichever of the two comes first.
@@ -204,6 +230,12 @@ static inline struct access_record *history_record(const struct race_checker *ch
 {
     return &checker
                 ->records[(uint32_t)(old - checker->ring_start) / EPOCH_STEP % REMEMBERED_ACCESSES];
+}
+
+static inline void history_use_warp(struct race_checker *checker, const struct warp_id *warp)
+{
+    if (warp != checker->warp_id)
+        history_switch_warp(checker, warp);
 }
 
 // The caller fills in its record.

@@ -18,7 +18,7 @@ static void add_to(struct race_checker *checker, uint32_t *node, uint32_t more)
     *node = sync_graph_join(checker, *node, more);
 }
 
-static struct fence fence_at(const struct race_checker *checker, const struct site *site)
+struct fence fence_at(const struct race_checker *checker, const struct site *site)
 {
     const struct warp_order *warp = checker->warp;
     return (struct fence){checker->now, checker->block->barrier,
@@ -48,8 +48,7 @@ void note_fence(struct race_checker *checker, const struct site *site)
     }
 }
 
-static struct sync_node node_of_fence(const struct block_order *block, uint32_t warp,
-                                      struct fence fence)
+struct sync_node node_of_fence(const struct block_order *block, uint32_t warp, struct fence fence)
 {
     return (struct sync_node){.block = block->index,
                               .warp = warp,

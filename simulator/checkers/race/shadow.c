@@ -13,6 +13,7 @@ static void release_shadow(void *note)
     for (int row = 0; row < ROW_COUNT; row++)
         free(shadow->rows[row]);
     free(shadow->log);
+    free(shadow->in_flight);
     free(shadow);
 }
 
@@ -52,6 +53,8 @@ void shadow_prepare(const struct race_checker *checker, struct shadow *shadow, b
             free(shadow->rows[row]);
             shadow->rows[row] = NULL;
         }
+        free(shadow->in_flight);
+        shadow->in_flight = NULL;
         shadow->row_count = 0;
         shadow->last_write = 0;
         shadow->logged_count = 0;

@@ -9,6 +9,10 @@
 // faster.
 typedef int32_t epoch;
 
+struct epoch_range {
+    epoch from, until;
+};
+
 enum scope { SCOPE_DEVICE, SCOPE_BLOCK, SCOPE_COUNT };
 
 struct fence {
@@ -50,7 +54,8 @@ struct sync_node {
     epoch block_before, block_reads_before, warp_before;
     uint32_t lanes; // and these of the warp, before `lanes_before`
     epoch lanes_before;
-    epoch atomic; // the one that made it
+    epoch atomic;                // the one that made it
+    struct epoch_range landings; // of asynchronous copies, by any of the block's threads
     struct {
         uint32_t visit, next_found;
     } marks[2]; // each search's
@@ -61,7 +66,8 @@ enum { SEARCH_ROOTS = 4 };
 // A search backwards in time from what one warp knows, which the next question resumes.
 struct search {
     uint32_t visit, roots[SEARCH_ROOTS];
-    ARRAY(uint32_t) frontier;   // a heap
+    ARRAY(uint32_t) frontier; // a heap
+    uint32_t answer; // the node that covered the latest question, as it mostly does the next
     struct found_bucket *found; // the nodes that it has reached, by block
 };
 
@@ -129,6 +135,8 @@ uint32_t sync_graph_join(struct race_checker *checker, uint32_t a, uint32_t b);
 enum order sync_graph_orders(struct race_checker *checker, epoch old, unsigned lane);
 
 // release_acquire.c
+struct fence fence_at(const struct race_checker *checker, const struct site *site);
+struct sync_node node_of_fence(const struct block_order *block, uint32_t warp, struct fence fence);
 void note_fence(struct race_checker *checker, const struct site *site);
 // For a volatile or atomic access of epoch `own`, once it has been checked.
 void note_strong_access(struct race_checker *checker, const struct access *access, epoch own);

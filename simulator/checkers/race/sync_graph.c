@@ -81,7 +81,7 @@ static void start_search(struct sync_graph *graph, enum search_kind kind, const 
     if (!search->found)
         search->found = allocate(FOUND_BUCKETS, sizeof *search->found);
     search->visit++;
-    search->frontier.count = 0;
+    search->frontier.count = search->answer = 0;
     for (int i = 0; i < SEARCH_ROOTS; i++)
         push_frontier(graph, kind, search->roots[i] = roots[i]);
 }
@@ -92,26 +92,36 @@ static bool covers(const struct sync_node *node, const struct access_record *rec
     if (node->block != record->block)
         return false;
     if (old < node->block_before || (old < node->block_reads_before && !record->writes) ||
-        old / EPOCH_STEP == node->atomic / EPOCH_STEP)
+        old / EPOCH_STEP == node->atomic / EPOCH_STEP ||
+        (old >= node->landings.from && old < node->landings.until))
         return true;
     return node->warp == record->warp &&
            (old < node->warp_before ||
             (old < node->lanes_before && node->lanes >> (old & LANE_MASK) & 1));
 }
 
-static const struct sync_node *take_next(struct sync_graph *graph, enum search_kind kind)
+static uint32_t take_next(struct sync_graph *graph, enum search_kind kind)
 {
     struct search *search = &graph->searches[kind];
     uint32_t index = pop_frontier(search);
     struct sync_node *node = &graph->nodes.items[index];
     push_frontier(graph, kind, node->parents[0]);
     push_frontier(graph, kind, node->parents[1]);
-    if (node->warp_before || node->lanes_before || node->atomic) {
+    if (node->warp_before || node->lanes_before || node->atomic || node->landings.until) {
         struct found_bucket *bucket = &search->found[node->block % FOUND_BUCKETS];
         node->marks[kind].next_found = bucket->visit == search->visit ? bucket->first : 0;
         *bucket = (struct found_bucket){search->visit, index};
     }
-    return node;
+    return index;
+}
+
+static bool answers(struct sync_graph *graph, enum search_kind kind, uint32_t index,
+                    const struct access_record *record, epoch old)
+{
+    if (!covers(&graph->nodes.items[index], record, old))
+        return --graph->credit <= 0;
+    graph->searches[kind].answer = index;
+    return true;
 }
 
 // When searches grow too long, they stop, and give the program the benefit of the doubt.
@@ -126,15 +136,17 @@ static bool reaches(struct race_checker *checker, enum search_kind kind, const u
     const struct access_record *record = history_record(checker, old);
     start_search(graph, kind, roots);
     graph->credit += CREDIT_PER_QUESTION;
+    if (search->answer && covers(&graph->nodes.items[search->answer], record, old))
+        return true;
 
     const struct found_bucket *bucket = &search->found[record->block % FOUND_BUCKETS];
     for (uint32_t index = bucket->visit == search->visit ? bucket->first : 0; index;
          index = graph->nodes.items[index].marks[kind].next_found)
-        if (covers(&graph->nodes.items[index], record, old) || --graph->credit <= 0)
+        if (answers(graph, kind, index, record, old))
             return true;
     // A node knows only of what happened before it was made.
     while (search->frontier.count && graph->nodes.items[search->frontier.items[0]].time > old)
-        if (covers(take_next(graph, kind), record, old) || --graph->credit <= 0)
+        if (answers(graph, kind, take_next(graph, kind), record, old))
             return true;
     return false;
 }
