@@ -217,9 +217,10 @@ static void add_in_turn(const struct matrix_product *product, enum type type, co
                         const u64 *b, const uint16_t *places, unsigned first, u64 *sums)
 {
     unsigned depth = product->a.columns, columns = product->d.columns;
+    u32 zero = f32_bits(product->d.type == MATRIX_F16 ? -0.0F : 0.0F);
     _Alignas(32) u64 left[WARP_SIZE], right[WARP_SIZE], sum[WARP_SIZE], next[WARP_SIZE];
     FOR_EACH_LANE (lane)
-        write_lane(sum, lane, type, type == TYPE_F64 ? sums[places[lane]] : 0);
+        write_lane(sum, lane, type, type == TYPE_F64 ? sums[places[lane]] : zero);
     for (unsigned k = first; k < first + product->depth; k++) {
         FOR_EACH_LANE (lane) {
             write_lane(left, lane, type, a[places[lane] / columns * depth + k]);

@@ -38,12 +38,16 @@ static void report_mbarrier_deadlock(const struct reporter *reporter,
     struct finding_record finding = new_finding(FINDING_BARRIER_DIVERGENCE);
     struct place place = place_of_site(reporter, &error->site);
     finding.ends_case = true;
+    finding.is_effect = reporter->has_race || reporter->has_bad_value;
     finding_add_place(&finding, &place, "%s waits here for ever", site_thread(&error->site).text);
     SET_TEXT(
         finding.message,
         "deadlock in kernel %s: a barrier in shared memory lacks %u of its %u arrivals, and no "
         "thread is left to make them",
         error->site.warp->block->launch->name, error->pending, error->expected);
+    if (!error->expected)
+        SET_TEXT(finding.message, "deadlock in kernel %s: a barrier in shared memory has no count",
+                 error->site.warp->block->launch->name);
     SET_TEXT(
         finding.hint,
         "a cuda::barrier's count must be the number of threads that arrive in each phase. A "

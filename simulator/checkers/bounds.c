@@ -174,7 +174,8 @@ static void on_fault(void *checker, const void *event)
     const struct instruction *instruction = fault->site.instruction;
     finding.is_about_local &= instruction->line && !instruction->memory.is_in_cub;
     finding.cause_places = !is_about_buffer || !finding.buffer[0];
-    if (fault->kind == FAULT_BOUNDS)
+    // An asynchronous copy does not tell how large an element is.
+    if (fault->kind == FAULT_BOUNDS && instruction->memory.call != CALL_ASYNC_COPY)
         name_cause_of_overrun(reporter, &finding, fault);
     if (reporter->has_race && kind == FINDING_OUT_OF_BOUNDS)
         SET_TEXT(finding.hint, "a wrong index can come from a race: mend that first.");

@@ -2,8 +2,8 @@
 // test, so it gives way to other warps as any polling loop does.
 #include "simulator/execute/warp.h"
 
-// libcu++ sleeps for up to a millisecond between two tests, so this outlasts a time limit of 15 s.
-enum { TESTS_PER_ROUND = 512, ROUNDS_TO_DEADLOCK = 32 };
+// libcu++ sleeps for up to a millisecond between two tests, so this outlasts a time limit of 4 s.
+enum { TESTS_PER_ROUND = 256, ROUNDS_TO_DEADLOCK = 16 };
 
 struct mbarrier {
     uint32_t expected, pending, bytes;
@@ -103,7 +103,6 @@ static struct mbarrier update(struct warp *warp, const struct access *access, ui
     return state;
 }
 
-// A barrier that was never initialised holds nobody up, so that this is all that is reported.
 static bool is_garbage(struct warp *warp, const struct access *access, uint32_t lanes)
 {
     uint32_t offset = access->offsets[first_lane(lanes)];
@@ -127,14 +126,17 @@ void perform_mbarrier(struct warp *warp, const struct access *access)
         lanes = rest & lanes_that_hold(access->offsets, offset);
         uint64_t bits;
         memcpy(&bits, access->region->bytes + offset, sizeof bits);
-        if (is_garbage(warp, access, lanes))
-            value_fill(result, 1, target.width, lanes);
-        else if (instruction->memory.mbarrier == MBARRIER_TEST)
+        // Until a barrier is initialised, arrivals are lost and no wait ends.
+        if (is_garbage(warp, access, lanes)) {
+            value_fill(result, 0, target.width, lanes);
+            note_failed_test(warp, access, lanes, (struct mbarrier){0});
+        } else if (instruction->memory.mbarrier == MBARRIER_TEST) {
             test(warp, access, lanes, read_state(bits), result);
-        else if (instruction->memory.mbarrier == MBARRIER_ATTACH_COPIES)
+        } else if (instruction->memory.mbarrier == MBARRIER_ATTACH_COPIES) {
             report(warp, access, lanes, MBARRIER_ATTACHED);
-        else
+        } else {
             bits = state_bits(update(warp, access, lanes, read_state(bits), result));
-        memcpy(access->region->bytes + offset, &bits, sizeof bits);
+            memcpy(access->region->bytes + offset, &bits, sizeof bits);
+        }
     }
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Holds `cs344 check` to the header of a program: programs.sh FILE
 #
-#   // expect:  pass, or the kind of the first error, which must name a line marked "<- fault"
+#   // expect:  pass, or the kind of the first error (or a|b), which must name a line marked "<- fault"
 #   // warns:   the kinds of the warnings of a program that passes; it may have no others
 #   // prints:  text that it prints on a GPU, in this order
 #   // flags:, // args:, // stdin:  nvcc's options, and the program's arguments and input
@@ -28,7 +28,7 @@ test_program() {
         json "[.findings[].kind] | unique | join(\" \") == \"$(label warns)\""
     else
         marks=$(awk '/<- fault/ { print NR }' "$file" | jq -sc .)
-        json ".findings[0] | .kind == \"$kind\" and .severity == \"error\""
+        json ".findings[0] | (.kind | test(\"^($kind)$\")) and .severity == \"error\""
         json ".findings[0].locations[0].line | IN(${marks}[])"
     fi
     rest=$(jq -r .program.stdout "$scratch/out")
