@@ -85,6 +85,11 @@ static void build_one(unsigned index, void *context)
     struct contender *contender = building->contenders->pdata[index];
     if (!contender->source)
         return;
+    struct device device = *building->bench->device;
+    if (!device_require(&device, set_card(contender->set))) {
+        contender->unbuilt = g_strdup(device.problem);
+        return;
+    }
     struct build_request request = {.toolkit = building->bench->toolkit,
                                     .adapter = set_adapter(contender->set, contender->source),
                                     .source = contender->source,

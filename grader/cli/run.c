@@ -38,10 +38,11 @@ static bool find_pipeline(struct picture_run *run, GError **error)
                 run->set->name, names->str);
 }
 
-static bool has_usable_gpu(const struct lab *lab, int index)
+static bool has_usable_gpu(const struct lab *lab, const struct grade_options *options)
 {
     struct supervision supervision = {.workspace = lab->workspace};
-    return device_probe(index, &lab->toolkit, &supervision).state == DEVICE_USABLE;
+    struct device device = device_probe(options->device, &lab->toolkit, &supervision);
+    return device_require(&device, set_card(options->set));
 }
 
 static char *describe_wait(const struct picture *picture, double seconds)
@@ -64,7 +65,7 @@ static bool settle_size(struct picture_run *run, const struct invocation *invoca
     const struct picture *first = &run->request.inputs[0];
     g_autofree char *wait = describe_wait(first, seconds);
 
-    if (options->backend == USE_AUTO && has_usable_gpu(lab, options->device)) {
+    if (options->backend == USE_AUTO && has_usable_gpu(lab, options)) {
         options->backend = USE_GPU;
         printf("%s, so only the GPU runs it.\n", wait);
     } else if (option_given(invocation, "shrink") && seconds > SHRUNK_SECONDS) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "grader/compile/cache.h"
+#include "grader/compile/cards.h"
 #include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
 #include "grader/compile/old_cuda.h"
@@ -32,7 +33,8 @@ static bool builder_start(struct worker_builder *builder, struct build *build,
     *builder = (struct worker_builder){
         .steps = {build, request->toolkit, supervision,
                   .settings = (const char *const *)builder->settings,
-                  .has_spare_core = request->has_spare_core, .side_job = request->side_job},
+                  .has_spare_core = request->has_spare_core, .side_job = request->side_job,
+                  .card = {request->adapter.card, true}},
         .request = request,
         .utils = path_of_resource("utils"),
     };
@@ -58,7 +60,8 @@ static bool has_own_utils(const struct source *source)
     return false;
 }
 
-static char *compile_flags(const struct build_request *request, const char *step)
+static char *compile_flags(const struct build_request *request, const char *step,
+                           const char *target)
 {
     // A host variable that is never set would often happen to be 0, and pass.
     const char *fill =
@@ -72,8 +75,7 @@ static char *compile_flags(const struct build_request *request, const char *step
     return g_strdup_printf("%s -gencode %s %s -g -Xfatbin -compress=false -Xcompiler %s "
                            "--expt-relaxed-constexpr -Wno-deprecated-gpu-targets "
                            "-include warp_reduce.h%s",
-                           step, request->device ? request->device->target : SIMULATOR_TARGET,
-                           optimisation_flags(request->optimisation), host,
+                           step, target, optimisation_flags(request->optimisation), host,
                            has_own_utils(request->source) ? " -include course_includes.h" : "");
 }
 
@@ -211,18 +213,37 @@ static bool blame_file_or_adapter(struct worker_builder *builder, const char *fl
     return true;
 }
 
+struct compilation {
+    struct worker_builder *builder;
+    const char *step;
+};
+
+static bool compile_for(void *context, const char *target, GError **error)
+{
+    const struct compilation *compilation = context;
+    const struct build_request *request = compilation->builder->request;
+    g_autofree char *flags = compile_flags(request, compilation->step, target);
+    return compile_afresh(compilation->builder, flags,
+                          request->adapter.follows_source ? request->adapter.code : NULL, error);
+}
+
 // `step` is -c or -ptx.
 static bool compile(struct worker_builder *builder, const char *step, GError **error)
 {
     struct build *build = builder->steps.build;
-    g_autofree char *flags = compile_flags(builder->request, step);
+    const struct device *device = builder->request->device;
+    const struct adapter *adapter = &builder->request->adapter;
+    g_autofree char *target =
+        device ? g_strdup(device->target) : card_target(card_for(adapter->card)->capability);
+    g_autofree char *flags = compile_flags(builder->request, step, target);
     g_autofree char *key = cache_key(builder, flags);
     g_autofree char *output = g_build_filename(build->folder, OBJECT, NULL);
     if ((build->log = cache_fetch(key, output)))
         return true;
 
-    const struct adapter *adapter = &builder->request->adapter;
-    if (!compile_afresh(builder, flags, adapter->follows_source ? adapter->code : NULL, error))
+    struct compilation compilation = {builder, step};
+    if (!(device ? compile_for(&compilation, target, error)
+                 : compile_for_card(&builder->steps, output, compile_for, &compilation, error)))
         return false;
     if (builder->steps.has_succeeded) {
         // A build that only reviews a finding is held to no figures of its own.
@@ -283,7 +304,7 @@ static bool link_worker(struct builder *steps, const struct build_request *reque
     g_autofree char *adapter = symbols ? prepare_adapter(build, &request->adapter, error) : NULL;
     if (!adapter)
         return false;
-    bool needs_stand_ins = false;
+    bool needs_stand_ins = !request->device && steps->card.capability > USUAL_CAPABILITY;
     for (char **symbol = symbols; *symbol && !request->device; symbol++)
         needs_stand_ins |= is_library_symbol(*symbol);
     g_autofree char *arguments = g_strdup_printf(

@@ -14,6 +14,7 @@ struct adapter {
     char *code;
     bool follows_source; // it is CUDA, and is compiled as the end of the submission
     bool takes_old_cuda; // the submission gets the headers of old_cuda.h that it needs
+    unsigned card;       // the compute capability that the set needs, or 0
 };
 
 struct build_request {

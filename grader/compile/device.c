@@ -81,6 +81,16 @@ bool device_choose_target(struct device *device, const char *known_codes)
     return best > 0;
 }
 
+bool device_require(struct device *device, unsigned capability)
+{
+    if (device->state != DEVICE_USABLE || device->capability >= (int)capability)
+        return device->state == DEVICE_USABLE;
+    return rule_out(device, DEVICE_TOO_OLD,
+                    "this set needs compute capability %u.%u, and the %s has %d.%d",
+                    capability / 10, capability % 10, device->name, device->capability / 10,
+                    device->capability % 10);
+}
+
 struct device device_probe(int index, const struct toolkit *toolkit,
                            const struct supervision *supervision)
 {

@@ -8,7 +8,7 @@ enum device_state {
     DEVICE_NO_DRIVER,
     DEVICE_OLD_DRIVER, // older than the toolkit: the runtime's error 35
     DEVICE_NOT_FOUND,
-    DEVICE_TOO_OLD, // the toolkit has dropped this card
+    DEVICE_TOO_OLD, // the toolkit has dropped this card, or a set needs a later one
 };
 
 struct device {
@@ -25,6 +25,9 @@ struct device {
 
 struct device device_probe(int index, const struct toolkit *toolkit,
                            const struct supervision *supervision);
+
+// Rules out a usable card that is earlier than a set needs, and says whether it is still usable.
+bool device_require(struct device *device, unsigned capability);
 
 // Sets `target` from the output of nvcc --list-gpu-code. Returns false if the card is too old.
 bool device_choose_target(struct device *device, const char *known_codes);

@@ -1,10 +1,12 @@
 // Reads [set], and has the other sections read. Anything that is not understood is refused, since
 // it would change what students are asked.
+#include <math.h>
 #include <string.h>
 
 #include "grader/declaration/calls.h"
 #include "grader/declaration/reader.h"
 #include "grader/support/text.h"
+#include "simulator/capabilities.h"
 
 enum { FORMAT = 1 };
 
@@ -156,19 +158,33 @@ static void read_library_kernels(struct reader *reader)
     }
 }
 
+static void read_card(struct reader *reader)
+{
+    g_autofree char *text = key_file_text(&reader->file, "card");
+    if (!text)
+        return;
+    unsigned card = text_matches("^\\d\\d?\\.\\d$", text)
+                        ? (unsigned)lround(10 * g_ascii_strtod(text, NULL))
+                        : 0;
+    if (card_for(card)->capability != card)
+        key_file_fail(&reader->file, "card is 7.5, 8.0, 8.6, 8.9, 9.0 or 12.0, not '%s'.", text);
+    reader->declaration->card = card;
+}
+
 static void read_general(struct reader *reader, const char *folder_name)
 {
     static const char *const known[] = {
         "format",          "name",     "title",    "alias",   "elective",  "entry",
         "entry2",          "entry3",   "entry4",   "scoring", "launch",    "tolerance",
         "budget",          "elements", "variants", "sources", "reference", "description",
-        "library_kernels", "old_cuda", NULL};
+        "library_kernels", "old_cuda", "card",     NULL};
     struct declaration *declaration = reader->declaration;
     g_strfreev(key_file_enter(&reader->file, "set", known));
     read_names(reader, folder_name);
     read_entries(reader);
     read_launch(reader);
     read_library_kernels(reader);
+    read_card(reader);
     declaration->budget = read_setting(reader, "budget");
     declaration->elements = read_setting(reader, "elements");
     declaration->reference = read_setting(reader, "reference");

@@ -65,6 +65,7 @@ struct declaration {
     struct declared_launch launch;
     struct setting budget, elements, reference;
     unsigned tolerance_line;
+    unsigned card;  // its compute capability, as in 86, or 0
     char **sources; // C files besides reference_calc.c and grader.c
     bool scores_each_entry, times_each_entry, takes_old_cuda;
     struct requirements requirements;

@@ -8,8 +8,8 @@
 #include "grader/support/text.h"
 
 static const char *const names[MEASURE_COUNT + 1] = {
-    "parallel",     "work",    "coalesced", "bank_conflicts", "global_loads",
-    "shared_steps", "atomics", "launches",  "host_copies",    "host_bytes"};
+    "parallel", "work",     "coalesced",   "bank_conflicts", "global_loads", "shared_steps",
+    "atomics",  "launches", "host_copies", "host_bytes",     "tensor_cores"};
 
 const char *measure_name(enum measure measure)
 {
@@ -18,7 +18,8 @@ const char *measure_name(enum measure measure)
 
 bool measure_is_minimum(enum measure measure)
 {
-    return measure == MEASURE_PARALLEL || measure == MEASURE_COALESCED;
+    return measure == MEASURE_PARALLEL || measure == MEASURE_COALESCED ||
+           measure == MEASURE_TENSOR_CORES;
 }
 
 bool measure_is_percentage(enum measure measure)
@@ -70,6 +71,8 @@ static void read_parts(struct key_file *file, const struct problem_set *set, con
             requirement->is_advice = true;
         else if (!g_str_equal(*part, "yes"))
             read_limit(file, set, *part, requirement);
+        else if (requirement->measure == MEASURE_TENSOR_CORES && isnan(requirement->limit))
+            requirement->limit = 1;
     }
     if (requirement->is_advice && points > 0)
         key_file_fail(file, "advice earns no points. Leave out one of the two.");

@@ -136,12 +136,16 @@ static double price_shared(struct adviser *adviser, const struct profile_line *l
             g_strdup_printf("a warp's atomics collide in shared memory, and take %.3g turns", ways),
             "Let each thread combine its own updates in a register first, or reduce across the "
             "warp with __shfl_down_sync, or keep several copies of the counters.");
-    else if (line->activity != ACTIVITY_SHARED_ATOMIC && ways >= (counts->stride ? 1.5 : 5))
+    else if (line->activity != ACTIVITY_SHARED_ATOMIC &&
+             ways >= (counts->stride || counts->widest >= 16 ? 1.5 : 5))
         advise(
             adviser, ADVICE_BANK_CONFLICTS, line->location, waste,
             g_strdup_printf("bank conflicts: each access to shared memory takes %.3g passes", ways),
-            "Let neighbouring threads use neighbouring words, or pad the array with one word "
-            "after every 32, as in tile[32][33].");
+            counts->widest >= 16
+                ? "Each 8 threads take 16 bytes each, as do the rows of ldmatrix and wmma. Pad a "
+                  "row by 16 bytes, or swizzle: XOR the number of a piece with that of its row."
+                : "Let neighbouring threads use neighbouring words, or pad the array with one word "
+                  "after every 32, as in tile[32][33].");
     return (double)counts->passes * PASS_PRICE;
 }
 

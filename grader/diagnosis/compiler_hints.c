@@ -16,6 +16,10 @@ static const struct hint program_hints[] = {
     {"^[^\\n]*(separate compilation|kernel launch from __device__|calling a __global__ "
      "function|Unresolved extern)",
      "a kernel that launches another, or uses device code from another file, needs -rdc=true."},
+    {"incomplete type.*\\n.*\\bfragment\\s*<.*(bfloat16|tf32|double)|incomplete "
+     "type.*fragment<.*(bfloat16|tf32|double)|\\n.*precision::tf32",
+     "fragments of bfloat16, tf32 and double need -arch=sm_80 or later, and one of the shapes that "
+     "CUDA lists for their type."},
     {"^[^\\n]*\"(checkCudaErrors|getLastCudaError)\" is undefined",
      "add #include <helper_cuda.h> at the top of the file."},
     {"^[^\\n]*\\bcutil\\w*\\.h|\"(cutilSafeCall|CUDA_SAFE_CALL|CUT_CHECK_ERROR)\"",

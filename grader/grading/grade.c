@@ -10,6 +10,7 @@
 #include "grader/grading/schedule.h"
 #include "grader/sets/code.h"
 #include "grader/sets/files.h"
+#include "grader/sets/steps.h"
 #include "grader/support/text.h"
 
 enum {
@@ -62,7 +63,7 @@ static bool choose_backends(struct grading *grading, GError **error)
         return true;
     struct supervision supervision = {.workspace = grading->lab->workspace};
     grading->device = device_probe(options->device, &grading->lab->toolkit, &supervision);
-    grading->uses_gpu = grading->device.state == DEVICE_USABLE;
+    grading->uses_gpu = device_require(&grading->device, set_card(options->set));
     if (grading->uses_gpu)
         return true;
     if (options->backend == USE_GPU)

@@ -21,6 +21,7 @@ COUNT(times, counts->times)
 COUNT(threads, counts->threads)
 COUNT(bytes, counts->bytes)
 COUNT(instructions, counts->instructions)
+COUNT(tensor_multiply_adds, counts->tensor_multiply_adds)
 COUNT(span, counts->span)
 COUNT(shared_span, counts->shared_span)
 COUNT(passes, counts->passes)
@@ -179,6 +180,9 @@ struct measurement measure_profile(enum measure measure, const struct profile *p
         [MEASURE_HOST_BYTES] = {HOST_COPIES, bytes, false,
                                 "%s bytes are copied between host and device",
                                 "this line copies %s"},
+        [MEASURE_TENSOR_CORES] = {OF(LAUNCH), tensor_multiply_adds, true,
+                                  "tensor cores make %s multiply-adds for each element",
+                                  "this kernel has %s of them"},
     };
     switch (measure) {
     case MEASURE_PARALLEL:
@@ -210,7 +214,8 @@ const char *measure_hint(enum measure measure)
                               "runs along a row. Where the order has to change, change it in "
                               "shared memory.",
         [MEASURE_BANK_CONFLICTS] = "let neighbouring threads use neighbouring words, or pad each "
-                                   "row with one more, as in tile[32][33].",
+                                   "row with one more, as in tile[32][33]. Rows that ldmatrix or "
+                                   "wmma read are padded by 16 bytes.",
         [MEASURE_GLOBAL_LOADS] = "load each value once, into shared memory or a register, and let "
                                  "all that need it read it from there.",
         [MEASURE_SHARED_STEPS] = "let the threads share the steps out, as in a tree, or keep the "
@@ -222,6 +227,8 @@ const char *measure_hint(enum measure measure)
         [MEASURE_HOST_COPIES] = "keep the data on the device: a kernel can read what the one "
                                 "before it has written.",
         [MEASURE_HOST_BYTES] = "keep the arrays on the device, and copy only the result.",
+        [MEASURE_TENSOR_CORES] = "let each warp multiply whole tiles, with wmma's mma_sync or with "
+                                 "mma.sync, in place of a loop over single elements.",
     };
     return hints[measure];
 }

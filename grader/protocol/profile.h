@@ -37,9 +37,11 @@ struct profile_counts {
     uint64_t busiest_word;            // the most atomics that one word took, in each launch
 
     uint64_t passes, needed_passes; // through shared memory's banks, and as many without conflicts
+    uint64_t widest;                // in bytes, of what one thread takes from shared memory at once
     uint64_t divergent;             // times that a warp went both ways
 
     uint64_t blocks, warps, instructions; // of launches
+    uint64_t tensor_multiply_adds;
     uint64_t span;        // the accesses of the warp that made most, summed over the launches
     uint64_t shared_span; // the most passes through shared memory by one warp of one launch
 };

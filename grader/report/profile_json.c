@@ -58,6 +58,7 @@ static json_t *kernel_to_json(const struct kernel_profile *kernel)
     set_count(object, "blocks", counts->blocks);
     set_count(object, "threads", counts->threads);
     set_count(object, "warp_instructions", counts->instructions);
+    set_count(object, "tensor_multiply_adds", counts->tensor_multiply_adds);
     json_object_set_new(object, "lines", lines_to_json(kernel->lines));
     return object;
 }

@@ -104,6 +104,9 @@ static unsigned print_kernel(struct page *page, const struct kernel_profile *ker
     g_autofree char *instructions = text_count(counts->instructions);
     fprintf(page->stream, "\n%s%s%s: %s of %s, %s warp instructions\n", page->style.bold,
             kernel->name, page->style.plain, launches, threads, instructions);
+    g_autofree char *multiply_adds = text_count(counts->tensor_multiply_adds);
+    if (counts->tensor_multiply_adds)
+        fprintf(page->stream, "        %s multiply-adds on tensor cores\n", multiply_adds);
 
     const struct profile_line *lines = (const void *)kernel->lines->data;
     uint64_t total = 0;

@@ -36,7 +36,13 @@ struct adapter set_adapter(const struct problem_set *set, const struct source *s
     for (unsigned i = 0; i < declaration->entry_count; i++)
         is_called[i] = !set_goes_without(set, source, declaration->entries[i].name);
     return (struct adapter){NULL, generate_adapter(declaration, is_called),
-                            declaration->entries->kind != ENTRY_HOST, declaration->takes_old_cuda};
+                            declaration->entries->kind != ENTRY_HOST, declaration->takes_old_cuda,
+                            declaration->card};
+}
+
+unsigned set_card(const struct problem_set *set)
+{
+    return set->declaration ? set->declaration->card : 0;
 }
 
 uint64_t set_work(const struct problem_set *set, const struct test_case *test_case)

@@ -12,6 +12,9 @@ bool set_goes_without(const struct problem_set *set, const struct source *source
 // The caller frees its `code`.
 struct adapter set_adapter(const struct problem_set *set, const struct source *source);
 
+// The compute capability that it needs, or 0.
+unsigned set_card(const struct problem_set *set);
+
 // The case's budget of warp instructions, beyond the allowance of every case.
 uint64_t set_work(const struct problem_set *set, const struct test_case *test_case);
 

@@ -1,6 +1,7 @@
 // Kernels that cannot go on: timeout, crash, unsupported, and what a device link would refuse.
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "simulator/checkers/checkers.h"
 
@@ -198,6 +199,13 @@ static void word_undefined_symbol(const struct reporter *reporter, struct findin
     free(name);
 }
 
+static const char *feature_of(const char *opcode)
+{
+    if (strstr(opcode, "async.bulk") || strstr(opcode, "tensormap"))
+        return " (TMA)";
+    return strstr(opcode, "cluster") ? " (clusters)" : "";
+}
+
 static void on_halt(void *state, const void *event)
 {
     const struct halt_checker *checker = state;
@@ -221,8 +229,8 @@ static void on_halt(void *state, const void *event)
     finding_add_place(&finding, &place, "%s stops here", site_thread(&halt->site).text);
     if (halt->kind == HALT_UNSUPPORTED) {
         finding.kind = FINDING_UNSUPPORTED;
-        SET_TEXT(finding.message, "the simulator does not implement `%s`, which kernel %s uses",
-                 halt->text, halt->launch->name);
+        SET_TEXT(finding.message, "the simulator does not implement `%s`%s, which kernel %s uses",
+                 halt->text, feature_of(halt->text), halt->launch->name);
         SET_TEXT(finding.hint, "%s", unsupported_hint(checker->reporter));
     } else {
         finding.ends_case = fault_ends_case(checker->reporter);

@@ -214,6 +214,7 @@ static unsigned count_passes(struct profile_counts *counts, const struct access 
         counts->needed_passes += lanes != 0;
     }
     counts->passes += passes;
+    counts->widest = larger(counts->widest, access->bytes);
     return passes;
 }
 
@@ -244,7 +245,8 @@ static void on_access(void *checker, const void *event)
     const struct access *access = event;
     enum region_kind kind = access->region->label->kind;
     if (kind == REGION_CONSTANT || kind == REGION_PARAMETERS || access->region->label->is_array ||
-        access->site.instruction->operation == OP_TEXTURE)
+        access->site.instruction->operation == OP_TEXTURE ||
+        access->site.instruction->memory.call == CALL_MBARRIER)
         return;
 
     bool is_shared = region_is_shared(access->region);
@@ -279,6 +281,13 @@ static void on_branch(void *checker, const void *event)
     row->record.counts.times++;
     row->record.counts.threads += lane_count(branch->site.lanes);
     row->record.counts.divergent += branch->taken != 0 && branch->taken != branch->site.lanes;
+}
+
+static void on_matrix_product(void *checker, const void *event)
+{
+    struct profiler *profiler = checker;
+    profiler->kernel->record.counts.tensor_multiply_adds +=
+        ((const struct site *)event)->instruction->matrix.operation->multiply_adds;
 }
 
 static void on_launch_begin(void *checker, const void *event)
@@ -359,6 +368,7 @@ void profile_checker_start(struct reporter *reporter)
     events_listen(events, EVENT_BLOCK_BEGIN, on_block_begin, profiler);
     events_listen(events, EVENT_ACCESS, on_access, profiler);
     events_listen(events, EVENT_SHARED_ACCESS, on_access, profiler);
+    events_listen(events, EVENT_MATRIX_PRODUCT, on_matrix_product, profiler);
     events_listen(events, EVENT_LAUNCH_BEGIN, on_launch_begin, profiler);
     events_listen(events, EVENT_LAUNCH_END, on_launch_end, profiler);
     events_listen(events, EVENT_OPERATION_BEGIN, on_operation_begin, profiler);

@@ -2,8 +2,8 @@
 // test, so it gives way to other warps as any polling loop does.
 #include "simulator/execute/warp.h"
 
-// libcu++ sleeps for up to a millisecond between two tests, so this outlasts a time limit of 4 s.
-enum { TESTS_PER_ROUND = 256, ROUNDS_TO_DEADLOCK = 16 };
+// libcu++ sleeps for up to a millisecond between two tests, so this outlasts a time limit of 1 s.
+enum { TESTS_PER_ROUND = 64, ROUNDS_TO_DEADLOCK = 16 };
 
 struct mbarrier {
     uint32_t expected, pending, bytes;

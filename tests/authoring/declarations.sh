@@ -15,6 +15,7 @@ test_a_mistake_names_its_line_and_what_is_allowed() {
     take_transpose
     refused 's/^format = 1/format = 2/' 2 "Use a newer cs344"
     refused 's/^title/titel/' 3 "Did you mean 'title'?"
+    refused 's/^title.*/card = 8.7/' 3 "7.5, 8.0, 8.6, 8.9, 9.0 or 12.0"
     refused 's/^title =/title/' 3 "name = value"
     refused 's/const float \*d_in/const float3 *d_in/' 4 "half, __nv_bfloat16, float, double"
     refused 's/float \*d_out/float **d_out/' 4 "row after row"

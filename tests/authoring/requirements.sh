@@ -55,4 +55,14 @@ test_a_serial_scan_keeps_its_score_unless_a_key_asks() {
     json '.score == 100 and .max_score == 150 and (.requirements[0] | .measured == 1 and .limit == 1000)'
 }
 
+test_a_later_card_and_its_tensor_cores() {
+    take_transpose
+    sed -i '/^tiny/,$d; s/^course.*/course = rows 32, cols 48/; s/^title.*/card = 8.6/; s/1e-6/1e-3/' transpose/set.ini
+    printf '%s\n' '[require]' 'tensor_cores = 32' >>transpose/set.ini
+    expect 1 grade ./transpose "$samples/tensor_transpose.cu" --json
+    json '[.findings[].kind] == ["requirement"] and .requirements[0].measured == 16'
+    put lenient.key $'[key]\nset = transpose\n[require]\ntensor_cores = 16'
+    expect 0 grade ./transpose "$samples/tensor_transpose.cu" --key lenient.key
+}
+
 run_test "$@"

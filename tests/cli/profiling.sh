@@ -12,6 +12,8 @@ test_counts_are_those_of_nsight_compute() {
                total("shared_load"; .conflicts), total("shared_store"; .conflicts),
                total("shared_load"; .passes), total("shared_store"; .passes)] | @tsv' \
         "$scratch/out" >counts.tsv
+    # Nsight Compute does not count the passes of an asynchronous copy among those of stores.
+    sed -i '/^async_copy/s/[0-9]*$/-/' counts.tsv
     tail -n +2 "$slow/nsight.tsv" | diff - counts.tsv || fail "the counts differ"
 
     # In each of 8 blocks, one warp divides at 5 of the 8 steps, and once more at the end.

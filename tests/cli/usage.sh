@@ -144,6 +144,10 @@ test_unusable_gpus_are_explained() {
     complains "no longer supports the Pretend Card 0"
     PRETEND_CUDA=99000 expect 3 grade scan plain_scan.cu --backend gpu --device 1
     complains "there is no GPU 1"
+    cp -r "$root/tests/authoring/transpose" .
+    sed -i 's/^title.*/card = 9.0/' transpose/set.ini
+    PRETEND_CUDA=99000 expect 3 grade ./transpose transpose/solution.cu --backend gpu
+    complains "this set needs compute capability 9.0, and the Pretend Card 0 has 8.0"
 }
 
 run_test "$@"

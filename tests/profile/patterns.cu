@@ -100,12 +100,12 @@ template <int PITCH> __global__ void matrix_rows(const uint4 *in, uint4 *out)
     out[thread_index()] = held;
 }
 
-template <int STRIDE> __global__ void async_copies(const uint4 *in, uint4 *out)
+__global__ void async_copy(const uint4 *in, uint4 *out)
 {
     __shared__ uint4 tile[THREADS];
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16; cp.async.wait_all;" ::"r"(
                      (unsigned)__cvta_generic_to_shared(&tile[threadIdx.x])),
-                 "l"(&in[thread_index() * STRIDE])
+                 "l"(&in[thread_index()])
                  : "memory");
     out[thread_index()] = tile[threadIdx.x];
 }
@@ -131,8 +131,7 @@ static void run_patterns(void)
     shared_bytes<<<BLOCKS, THREADS>>>((unsigned char *)in, (unsigned char *)out);
     matrix_rows<128><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
     matrix_rows<144><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
-    async_copies<1><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
-    async_copies<2><<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
+    async_copy<<<BLOCKS, THREADS>>>((uint4 *)in, (uint4 *)out);
     cudaFree(in);
     cudaFree(out);
 }

@@ -5,8 +5,8 @@
 
 __global__ void count(const unsigned *values, unsigned *histogram, unsigned n)
 {
-    unsigned i = blockIdx.x * blockDim.x + threadIdx.x, transposed;
-    asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;" : "=r"(transposed) : "r"(i)); // <- fault
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    asm volatile("wgmma.fence.sync.aligned;"); // <- fault
     if (i < n)
         atomicAdd(&histogram[values[i]], 1);
 }
