@@ -116,7 +116,10 @@ test_the_autograder_runs_in_gradescopes_box() {
     unzip -q autograder.zip -d autograder/source
     cp -p autograder/source/run_autograder autograder/
     ! grep -rqF "Hillis and Steele's scan: after" autograder || fail "the zip holds the solution"
-    in_the_box bash source/setup.sh || fail "setup.sh failed"
+    # Without optimisation, the build takes half as long.
+    put autograder/unoptimised $'#!/bin/sh\ncase $* in *simulator*) exec "$@" -O1 ;; *) exec "$@" -O0 ;; esac'
+    chmod +x autograder/unoptimised
+    in_the_box env CMAKE_C_COMPILER_LAUNCHER=/autograder/unoptimised bash source/setup.sh || fail "setup.sh failed"
 
     check_autograder
     check_results_after_a_time_out
