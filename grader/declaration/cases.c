@@ -241,7 +241,7 @@ void read_cases(struct reader *reader)
 {
     g_auto(GStrv) keys = key_file_enter(&reader->file, "cases", NULL);
     unsigned count = g_strv_length(keys);
-    g_autofree struct case_line *lines = g_new0(struct case_line, count + 1);
+    struct case_line *lines = g_new0(struct case_line, count + 1);
     for (unsigned i = 0; i < count && !reader->file.error; i++) {
         g_autofree char *value = key_file_value(&reader->file, keys[i]);
         g_auto(GStrv) parts = key_file_split(value);
@@ -261,6 +261,7 @@ void read_cases(struct reader *reader)
         for (unsigned v = 0; v < MAX_SIZES; v++)
             g_strfreev(lines[i].values[v]);
     }
+    g_free(lines);
     mark_judged(reader, cases);
     reader->set->cases = (struct test_case *)(void *)g_array_free(cases, FALSE);
 }

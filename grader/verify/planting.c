@@ -92,7 +92,7 @@ bool plant_mistakes(const struct lab *lab, const struct grade_options *options,
         g_autofree char *step = g_strdup_printf("%s: planted %u of %u mistakes ...",
                                                 options->set->name, verification->planted, wanted);
         status_line_show(step);
-        g_autofree struct attempt *attempts = g_new0(struct attempt, count);
+        struct attempt *attempts = g_new0(struct attempt, count);
         GThreadPool *pool =
             g_thread_pool_new(try_mutant, &planting, (int)options->jobs, FALSE, NULL);
         for (unsigned i = 0; i < count; i++) {
@@ -100,7 +100,9 @@ bool plant_mistakes(const struct lab *lab, const struct grade_options *options,
             g_thread_pool_push(pool, &attempts[i], NULL);
         }
         g_thread_pool_free(pool, FALSE, TRUE);
-        if (!take_fates(attempts, count, verification, error))
+        bool has_gone_well = take_fates(attempts, count, verification, error);
+        g_free(attempts);
+        if (!has_gone_well)
             return false;
     }
     g_array_sort(verification->survivors, compare_survivors);

@@ -9,7 +9,7 @@ void work_queue_reference(const unsigned *row_start, const unsigned *neighbours,
     for (size_t node = 0; node < node_count; node++)
         level[node] = -1;
     level[source] = 0;
-    g_autofree unsigned *queue = g_new(unsigned, node_count);
+    unsigned *queue = g_new(unsigned, node_count + 1);
     queue[0] = source;
 
     size_t end = 1;
@@ -23,4 +23,5 @@ void work_queue_reference(const unsigned *row_start, const unsigned *neighbours,
             }
         }
     }
+    g_free(queue);
 }
