@@ -60,7 +60,7 @@ void reference_calc(const float *values, size_t count, float *mean, float *stdde
     statistics_mean_stddev_reference(values, count, &exact_mean, &exact_stddev);
     *mean = (float)exact_mean;
     *stddev = (float)exact_stddev;
-    float *scratch = g_new(float, count + 1);
+    float *scratch = g_new0(float, count + 1);
     *median = statistics_median_reference(values, count, scratch);
     g_free(scratch);
 }
