@@ -214,6 +214,7 @@ enum halt_kind {
     HALT_BAD_FREE,
     HALT_PARENTS_MEMORY,   // `text` says which kind
     HALT_UNDEFINED_SYMBOL, // before the kernel starts
+    HALT_LATER_CARD,       // `text` is the instruction that needs one
     HALT_UNSUPPORTED
 };
 

@@ -46,11 +46,14 @@ static bool try_for(const struct attempts *attempts, unsigned capability, GError
 }
 
 // If it fails too, the first failure is the one to show.
-static bool try_instead(const struct attempts *attempts, unsigned capability, GError **error)
+static bool try_instead(const struct attempts *attempts, unsigned capability, const char *suffix,
+                        GError **error)
 {
+    g_autofree char *target = g_strdup_printf("arch=compute_%u%s,code=compute_%u%s", capability,
+                                              suffix, capability, suffix);
     struct build *build = attempts->builder->build;
     g_autofree char *first_log = g_strdup(build->log);
-    if (!try_for(attempts, capability, error))
+    if (!attempts->attempt(attempts->context, target, error))
         return false;
     if (!attempts->builder->has_succeeded) {
         g_free(build->log);
@@ -87,7 +90,7 @@ static bool try_earlier_way(const struct attempts *attempts, unsigned capability
     if (!is_beyond_simulator(ptx) || !g_file_get_contents(output, &contents, &bytes, NULL))
         return true;
     if (!try_instead(attempts,
-                     capability > PORTABLE_CAPABILITY ? PORTABLE_CAPABILITY : USUAL_CAPABILITY,
+                     capability > PORTABLE_CAPABILITY ? PORTABLE_CAPABILITY : USUAL_CAPABILITY, "",
                      error))
         return false;
     g_autofree char *earlier = read_ptx(output);
@@ -112,11 +115,17 @@ bool compile_for_card(struct builder *builder, const char *output, card_attempt 
             return false;
     if (capability == USUAL_CAPABILITY)
         return true;
+
+    // From 9.0 on, nvcc has ptxas look through PTX, and that takes wgmma only for compute_90a.
+    bool is_refused =
+        !builder->has_succeeded && strstr(builder->build->log, "Ptx assembly aborted");
+    const char *suffix = is_refused ? "a" : "";
+    if (is_refused && !try_instead(&attempts, capability, suffix, error))
+        return false;
     if (builder->has_succeeded)
         return try_earlier_way(&attempts, capability, output, error);
-
-    if (asked != capability && !try_instead(&attempts, asked, error))
+    if (asked != capability && !try_instead(&attempts, asked, suffix, error))
         return false;
-    return builder->has_succeeded || builder->card.is_certain ||
-           try_instead(&attempts, USUAL_CAPABILITY, error);
+    return builder->has_succeeded || (builder->card.is_certain && !is_refused) ||
+           try_instead(&attempts, USUAL_CAPABILITY, "", error);
 }

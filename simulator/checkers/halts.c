@@ -199,6 +199,22 @@ static void word_undefined_symbol(const struct reporter *reporter, struct findin
     free(name);
 }
 
+static void word_later_card(const struct reporter *reporter, struct finding_record *finding,
+                            const char *opcode)
+{
+    unsigned needed = capability_for(opcode), own = reporter->program->card->capability;
+    finding->kind = FINDING_COMPILE_ERROR;
+    SET_TEXT(finding->message, "`%s` needs compute capability %u.%u, and this is built for %u.%u",
+             opcode, needed / 10, needed % 10, own / 10, own % 10);
+    if (is_program(reporter))
+        SET_TEXT(finding->hint, "add -arch=sm_%u, or keep this for #if __CUDA_ARCH__ >= %u0.",
+                 needed, needed);
+    else
+        SET_TEXT(finding->hint,
+                 "keep this for #if __CUDA_ARCH__ >= %u0, with another way for the set's card.",
+                 needed);
+}
+
 static const char *feature_of(const char *opcode)
 {
     if (strstr(opcode, "async.bulk") || strstr(opcode, "tensormap"))
@@ -232,6 +248,8 @@ static void on_halt(void *state, const void *event)
         SET_TEXT(finding.message, "the simulator does not implement `%s`%s, which kernel %s uses",
                  halt->text, feature_of(halt->text), halt->launch->name);
         SET_TEXT(finding.hint, "%s", unsupported_hint(checker->reporter));
+    } else if (halt->kind == HALT_LATER_CARD) {
+        word_later_card(checker->reporter, &finding, halt->text);
     } else {
         finding.ends_case = fault_ends_case(checker->reporter);
         word_crash(&finding, halt);

@@ -38,6 +38,13 @@ struct draft *emit(struct decoder *decoder, struct instruction instruction)
     if (instruction.operation == OP_LOAD || instruction.operation == OP_STORE)
         instruction.memory.is_in_cub =
             module_lies_in(decoder->function->module, decoder->statement->location, "/cub/");
+    // Before compute capability 8.0, __mbarrier_test_wait() polls with no fence.
+    if (instruction.operation == OP_LOAD && instruction.memory.order == ORDER_VOLATILE &&
+        module_lies_in(decoder->function->module, decoder->statement->location,
+                       "/cuda_awbarrier_helpers.h")) {
+        instruction.memory.order = ORDER_ACQUIRE;
+        instruction.memory.block_scope = true;
+    }
     bool emulates_atomic =
         instruction.operation == OP_LOAD &&
         module_lies_in(decoder->function->module, decoder->statement->location, "/cuda_bf16.hpp");
@@ -189,6 +196,13 @@ static const char *unsupported_part(struct decoder *decoder)
     return from && *from == '%' && !find_symbol(decoder, from, &position) ? from : statement->name;
 }
 
+static bool needs_later_card(const struct decoder *decoder)
+{
+    const struct module *module = decoder->function->module;
+    return capability_for(decoder->statement->name) >
+           larger(module->syntax.architecture, module->program->card->capability);
+}
+
 static void decode_instruction(struct decoder *decoder)
 {
     const struct ptx_statement *statement = decoder->statement;
@@ -206,6 +220,9 @@ static void decode_instruction(struct decoder *decoder)
     if (decoder->failed || decoder->opcode.modifier_count || decoder->drafts.count == first) {
         decoder->drafts.count = first;
         emit_unsupported(decoder, unsupported_part(decoder));
+    } else if (needs_later_card(decoder)) {
+        decoder->drafts.count = first;
+        emit(decoder, (struct instruction){OP_LATER_CARD, .unsupported = strdup(statement->name)});
     }
     decoder->drafts.items[decoder->drafts.count - 1].instruction.weight = 1;
     if (needs_detour)

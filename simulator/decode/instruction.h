@@ -67,6 +67,7 @@ enum operation {
     OP_MATRIX,
     OP_TRAP,
     OP_UNSUPPORTED,
+    OP_LATER_CARD, // the chosen card lacks it
 };
 
 enum special_register {
@@ -327,6 +328,7 @@ static inline bool falls_through(const struct instruction *last)
     case OP_EXIT:
     case OP_TRAP:
     case OP_UNSUPPORTED:
+    case OP_LATER_CARD:
         return false;
     default:
         return true;

@@ -205,6 +205,9 @@ static inline const struct line_chain *function_lines_at(const struct function *
     return function->lines[instruction - function->code];
 }
 
+// The earliest compute capability that has an instruction, or 0 if the simulator does not mind.
+unsigned capability_for(const char *opcode);
+
 // Whether a name belongs to the driver or to one of NVIDIA's libraries, and not to the program.
 bool is_system_function(const char *name);
 

@@ -116,6 +116,9 @@ static void leave_group(struct warp *warp, const struct instruction *instruction
         break;
     case OP_TRAP:
         warp_halt(warp, instruction, warp->running.lanes, HALT_TRAP, NULL);
+    case OP_LATER_CARD:
+        warp_halt(warp, instruction, warp->running.lanes, HALT_LATER_CARD,
+                  instruction->unsupported);
     default:
         warp_halt(warp, instruction, warp->running.lanes, HALT_UNSUPPORTED,
                   instruction->unsupported);

@@ -58,7 +58,7 @@ _Noreturn void warp_halt(struct warp *warp, const struct instruction *instructio
     struct halt halt = {kind, machine->launch, running_site(warp, instruction), .text = text};
     halt.site.lanes = lanes;
     events_report(machine->events, EVENT_HALT, &halt);
-    if (kind == HALT_UNSUPPORTED)
+    if (kind == HALT_UNSUPPORTED || kind == HALT_LATER_CARD)
         machine_stop(machine);
     if (kind == HALT_PARENTS_MEMORY)
         machine_abandon(machine, LAUNCH_BAD_ADDRESS);

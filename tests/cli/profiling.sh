@@ -5,7 +5,9 @@ source "$(dirname "$0")/harness.sh"
 slow=$root/tests/profile
 
 test_counts_are_those_of_nsight_compute() {
-    expect 0 profile nan_check "$slow/patterns.cu" --case tiny --json
+    cp -r "$root/problem_sets/nan_check" .
+    sed -i 's/^\[set\]/&\ncard = 8.0/' nan_check/set.ini
+    expect 0 profile ./nan_check "$slow/patterns.cu" --case tiny --json
     jq -r 'def total(what; field): [.lines[] | select(.activity == what) | field] | add // 0;
            .profile.kernels[] | [.name,
                total("global_load"; .sectors), total("global_store"; .sectors),

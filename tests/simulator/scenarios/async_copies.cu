@@ -332,3 +332,14 @@ MISTAKE(thread_uses_what_another_copied, RACE, "race on shared")
 {
     run(pipelineOfThread, THREADS - 1);
 }
+
+__global__ void copyInBulk(const int *in, int *out)
+{
+#define BULK "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [0], [%0], 16, [16];"
+    asm volatile(BULK ::"l"(in)); // <- fault
+}
+
+MISTAKE(bulk_copy_is_refused_by_name, UNSUPPORTED, "(TMA)")
+{
+    run(copyInBulk);
+}

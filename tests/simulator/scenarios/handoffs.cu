@@ -3,6 +3,8 @@
 
 #include "tests/simulator/scenario.h"
 
+#include <cuda_awbarrier_primitives.h>
+
 enum Fence { NO_FENCE, BLOCK_FENCE, DEVICE_FENCE };
 
 __device__ void fence(Fence kind)
@@ -261,4 +263,24 @@ DOUBTFUL_PROGRAM(full_queue_is_clamped, RACE, "race on")
 MISTAKEN_PROGRAM(counter_is_overwritten, RACE, "race on")
 {
     enqueue<false><<<1, 128>>>(zeros(41));
+}
+
+__global__ void meetAtSoftwareBarrier(int *out)
+{
+    __shared__ int values[64];
+    __shared__ __mbarrier_t barrier;
+    if (threadIdx.x == 0)
+        __mbarrier_init(&barrier, 64);
+    __syncthreads();
+    values[threadIdx.x] = threadIdx.x;
+    for (auto token = __mbarrier_arrive(&barrier); !__mbarrier_test_wait(&barrier, token);)
+        continue;
+    out[threadIdx.x] = values[63 - threadIdx.x];
+}
+
+HARMLESS(toolkit_answers_for_its_own_barrier)
+{
+    int *out = zeros(64);
+    meetAtSoftwareBarrier<<<1, 64>>>(out);
+    REQUIRE(fetch(out) == 63);
 }

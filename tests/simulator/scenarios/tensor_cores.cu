@@ -241,6 +241,25 @@ MISTAKE(lanes_make_different_products, BARRIER_DIVERGENCE, "reach this mma.sync"
     multiplyInBranches<<<1, 32>>>(zeros<float>(32), 16);
 }
 
+__global__ void storeRows(void)
+{
+    __shared__ uint4 rows[8];
+    unsigned row = __cvta_generic_to_shared(rows + threadIdx.x % 8);
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%0};" ::"r"(row)); // <- fault
+}
+
+MISTAKEN_PROGRAM(instruction_of_a_later_card, COMPILE_ERROR, "add -arch=sm_90")
+{
+    cudaSimulatorChooseCard(89, true);
+    storeRows<<<1, 32>>>();
+}
+
+HARMLESS(instruction_of_this_card)
+{
+    cudaSimulatorChooseCard(90, true);
+    storeRows<<<1, 32>>>();
+}
+
 __global__ void useLastByte(int bytes, char *out)
 {
     extern __shared__ char block[];
