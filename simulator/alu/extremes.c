@@ -31,8 +31,9 @@ static bool decode_floats(struct opcode *opcode)
     union mode *mode = &opcode->mode;
     mode->flush = ptx_take_modifier(&opcode->words, "ftz");
     mode->invert = ptx_take_modifier(&opcode->words, "NaN");
-    mode->high =
-        ptx_take_modifier(&opcode->words, "xorsign") && ptx_take_modifier(&opcode->words, "abs");
+    mode->high = ptx_take_modifier(&opcode->words, "xorsign");
+    if (mode->high && !ptx_take_modifier(&opcode->words, "abs"))
+        return false;
     return (is_half(mode->type) || mode->type == TYPE_F32) &&
            opcode_define_uniform(opcode, of_floats, 2);
 }

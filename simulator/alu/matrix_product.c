@@ -18,6 +18,9 @@ typedef s32 integers __attribute__((vector_size(STRIP * sizeof(s32)), aligned(4)
 typedef s32 four_integers __attribute__((vector_size(4 * sizeof(s32))));
 typedef double four_doubles __attribute__((vector_size(4 * sizeof(double)), aligned(8), may_alias));
 
+// The analyser cannot see that a fragment's places cover its matrix.
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)
+
 // Each element's bits, extended as its type asks, row by row. Returns the next operand's registers.
 static const void *const *unpack(const struct fragment *fragment, const void *const *registers,
                                  u32 *restrict elements)
@@ -211,8 +214,8 @@ static void multiply_floats(const struct matrix_product *product, u32 *a_element
         elements[i] = (u32)format_round(f32_value(elements[i]), TYPE_F16, ROUND_NEAREST);
 }
 
-// A chain of fused multiply-adds for one element of each lane. One of doubles starts from the
-// accumulator, and one of floats adds it last.
+// A chain of fused multiply-adds for one element of each lane. For doubles it starts from the
+// accumulator. For the halves of m8n8k4, which a card multiplies as floats, that is added last.
 static void add_in_turn(const struct matrix_product *product, enum type type, const u64 *a,
                         const u64 *b, const uint16_t *places, unsigned first, u64 *sums)
 {
@@ -290,3 +293,5 @@ void matrix_multiply(const struct matrix_product *product, const void *const *so
         multiply_floats(product, a, b, sums);
     pack(&product->d, sums, results);
 }
+
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult,clang-analyzer-core.CallAndMessage)

@@ -182,9 +182,10 @@ static void decode_by_mnemonic(struct decoder *decoder)
 }
 
 // It is an error only if it is ever reached.
-static void emit_unsupported(struct decoder *decoder, const char *what)
+static void emit_refusal(struct decoder *decoder, enum operation why, const char *what)
 {
-    emit(decoder, (struct instruction){OP_UNSUPPORTED, .unsupported = strdup(what)});
+    const char *kept = arena_copy(&decoder->function->module->syntax.arena, what, strlen(what));
+    emit(decoder, (struct instruction){(uint8_t)why, .unsupported = kept});
 }
 
 // Of a move from a special register, its name says more than the opcode.
@@ -219,10 +220,10 @@ static void decode_instruction(struct decoder *decoder)
     decode_by_mnemonic(decoder);
     if (decoder->failed || decoder->opcode.modifier_count || decoder->drafts.count == first) {
         decoder->drafts.count = first;
-        emit_unsupported(decoder, unsupported_part(decoder));
+        emit_refusal(decoder, OP_UNSUPPORTED, unsupported_part(decoder));
     } else if (needs_later_card(decoder)) {
         decoder->drafts.count = first;
-        emit(decoder, (struct instruction){OP_LATER_CARD, .unsupported = strdup(statement->name)});
+        emit_refusal(decoder, OP_LATER_CARD, statement->name);
     }
     decoder->drafts.items[decoder->drafts.count - 1].instruction.weight = 1;
     if (needs_detour)
@@ -333,7 +334,7 @@ void decode_function(struct function *function)
         declare_symbols(&decoder);
         decode_statements(&decoder);
     } else {
-        emit_unsupported(&decoder, decoder.body.error);
+        emit_refusal(&decoder, OP_UNSUPPORTED, decoder.body.error);
     }
     emit_return(&decoder);
     function->stack_bytes = (uint32_t)round_up(function->stack_bytes, 16);

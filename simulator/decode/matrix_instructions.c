@@ -84,7 +84,7 @@ void emit_matrix_step(struct decoder *decoder, const struct matrix_operation *op
         memcpy(input.sources, sources->items + first, input.source_count * sizeof *input.sources);
         emit(decoder, input);
     }
-    emit(decoder, (struct instruction){OP_MATRIX, .matrix = {operation, step}});
+    emit(decoder, (struct instruction){OP_MATRIX, .matrix = {operation, .step = step}});
     for (unsigned first = 0; results && first < results->count; first += MAX_RESULTS) {
         struct instruction output = {OP_MATRIX_OUTPUT, .matrix.first = first,
                                      .result_count = smaller(results->count - first, MAX_RESULTS)};

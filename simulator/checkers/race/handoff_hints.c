@@ -36,7 +36,10 @@ static const struct explanation FLAWS[] = {
          .note = "this atomic reaches only its own block"},
     [FLAW_NOT_AWAITED] =
         {", and no wait for that asynchronous copy lies between the two",
-         "__syncthreads() does not wait for a copy. The thread that starts one must commit it and wait for its group, or wait at its cuda::barrier. __pipeline_wait_prior(N) leaves the latest N groups in flight, and other threads need a __syncthreads() after the wait."},
+         .hint = "__syncthreads() does not wait for a copy. The thread that starts one must "
+                 "commit it and wait for its group, or wait at its cuda::barrier. "
+                 "__pipeline_wait_prior(N) leaves the latest N groups in flight, and other "
+                 "threads need a __syncthreads() after the wait."},
 };
 
 static struct explanation flaw_at(enum flaw flaw, source_line line)
