@@ -255,7 +255,8 @@ static bool decode_convert(struct opcode *opcode)
     mode->saturate = ptx_take_modifier(&opcode->words, "sat");
     if (is_half(mode->type) && ptx_take_modifier(&opcode->words, "relu"))
         mode->variant = RECTIFY;
-    mode->wrap = is_half(mode->type) && ptx_take_modifier(&opcode->words, "satfinite");
+    mode->wrap = is_half(mode->type) && mode->source_type == TYPE_F32 &&
+                 ptx_take_modifier(&opcode->words, "satfinite");
     if (is_integer(mode->type) && is_integer(mode->source_type) && !mode->saturate)
         opcode_moves_bits(opcode, 1);
     return opcode_define(opcode, pick_conversion(*mode), mode->type, mode->source_type, TYPE_NONE,

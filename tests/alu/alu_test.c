@@ -159,7 +159,7 @@ static void refuses_another_modifier(const char *opcode, const struct alu_operat
                                      union lanes *sources, struct random *random)
 {
     (void)sources;
-    static const char *const UNKNOWN[] = {"xorsign", "oob", "tf32", "satfinite", "", "u32.u32.u32"};
+    static const char *const UNKNOWN[] = {"xorsign", "oob", "tf32", "rs", "", "u32.u32.u32"};
     char longer[160];
     snprintf(longer, sizeof longer, "%s.%s", opcode, UNKNOWN[random_below(random, 6)]);
     struct alu_operation other;
