@@ -73,6 +73,10 @@ static void plan(struct batch *batch, const struct batch_request *request)
         bytes += argument_bytes(argument);
         if (!argument->on_host)
             *(is_output ? &batch->bytes_written : &batch->bytes_read) += argument_bytes(argument);
+        if (argument->is_pinned)
+            *(is_output ? &batch->bytes_to_host : &batch->bytes_to_device) +=
+                argument_bytes(argument);
+        batch->row_step = MAX(batch->row_step, argument->row_step);
     }
 
     unsigned usual_runs = bytes > LARGE_BYTES ? RUNS_IF_LARGE : RUNS_IF_SMALL;
@@ -213,7 +217,9 @@ static void validate(struct bench_results *results, unsigned call_count)
     }
     const struct card_speed *card = &results->card;
     if (!(card->read_bytes_per_microsecond >= 1 && card->copy_bytes_per_microsecond >= 1 &&
-          isfinite(card->read_bytes_per_microsecond + card->copy_bytes_per_microsecond) &&
+          isfinite(card->read_bytes_per_microsecond + card->copy_bytes_per_microsecond +
+                   card->flops_per_microsecond + card->tensor_flops_per_microsecond +
+                   card->to_device_bytes_per_microsecond + card->to_host_bytes_per_microsecond) &&
           is_time(card->empty_kernel_microseconds)))
         results->card = (struct card_speed){0};
 }

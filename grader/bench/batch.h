@@ -26,7 +26,9 @@ struct batch {
     unsigned call_count;  // the first one warms up; 0 if not even two fit in memory
     struct call calls[MAX_BENCH_CALLS];
     double reference_microseconds[MAX_BENCH_CALLS];
-    uint64_t bytes_read, bytes_written; // what one call must move on the device
+    uint64_t bytes_read, bytes_written;      // what one call must move on the device
+    uint64_t bytes_to_device, bytes_to_host; // and to and from pinned arguments
+    size_t row_step;                         // the largest of the outputs'
 
     struct bench_job *layout;
     int files[2]; // what become JOB_FD and RESULTS_FD

@@ -4,6 +4,7 @@
 
 #include "grader/bench/contender.h"
 #include "grader/bench/machine.h"
+#include "grader/declaration/declaration.h"
 #include "grader/protocol/timing.h"
 #include "grader/sets/registry.h"
 #include "grader/support/error.h"
@@ -16,7 +17,8 @@ struct trial {
     GPtrArray *contenders;
     GArray *reference_microseconds;
     unsigned runs_wanted;
-    uint64_t bytes_read, bytes_written;
+    uint64_t bytes_read, bytes_written, bytes_to_device, bytes_to_host;
+    size_t row_step;
 };
 
 void bench_clear(struct bench *bench)
@@ -107,7 +109,8 @@ static bool run_batch(struct bench *bench, struct trial *trial, GError **error)
         .runs = bench->runs,
         .runs_so_far = runs_so_far,
         .memory_bytes = available_memory() / 3 * 2,
-        .job = {.device = bench->device->index},
+        .job = {.device = bench->device->index,
+                .device_room = trial->set->declaration ? trial->set->declaration->device_room : 0},
         .probes = bench->probes,
         .supervision = bench->supervision,
         .measure_card = bench->card.read_bytes_per_microsecond == 0,
@@ -118,6 +121,9 @@ static bool run_batch(struct bench *bench, struct trial *trial, GError **error)
     trial->runs_wanted = batch->runs_wanted;
     trial->bytes_read = batch->bytes_read;
     trial->bytes_written = batch->bytes_written;
+    trial->bytes_to_device = batch->bytes_to_device;
+    trial->bytes_to_host = batch->bytes_to_host;
+    trial->row_step = batch->row_step;
     if (batch->call_count > 0)
         g_array_append_vals(trial->reference_microseconds, batch->reference_microseconds + 1,
                             batch->call_count - 1);
@@ -193,9 +199,13 @@ static void fill_section(struct bench_section *section, const struct trial *tria
             section_add_times(section, ROW_CPU, "CPU reference", (double *)times->data, times->len);
         if (section->benchmark.entry_point)
             row->note = g_strdup("for all entry points together");
+        else if (trial->row_step > 1)
+            row->note = g_strdup_printf("for only one row in %zu", trial->row_step);
     }
     section->bytes_read = trial->bytes_read;
     section->bytes_written = trial->bytes_written;
+    section->bytes_to_device = trial->bytes_to_device;
+    section->bytes_to_host = trial->bytes_to_host;
     section_add_floor(section, card);
 }
 

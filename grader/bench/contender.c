@@ -1,6 +1,9 @@
 // Finds, builds and runs the files that are timed.
 #include "grader/bench/contender.h"
 
+#include <dirent.h>
+#include <stdlib.h>
+
 #include "grader/bench/machine.h"
 #include "grader/sets/files.h"
 #include "grader/sets/steps.h"
@@ -35,6 +38,25 @@ static bool add_reference(GPtrArray *contenders, const struct problem_set *set, 
     return contender->script || contender->source;
 }
 
+// The ladder of a lesson: steps/*.cu, in the order of their names.
+static bool add_steps(GPtrArray *contenders, const struct problem_set *set, GError **error)
+{
+    g_autofree char *path = set_solution_file(set, "steps");
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, versionsort);
+    bool is_sound = true;
+    for (int i = 0; i < count; i++) {
+        const char *name = g_intern_string(entries[i]->d_name);
+        g_autofree char *file = g_build_filename("steps", name, NULL);
+        if (is_sound && g_str_has_suffix(name, ".cu"))
+            is_sound = add_reference(contenders, set, ROW_STEP,
+                                     (struct baseline){name, .file = g_intern_string(file)}, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return is_sound;
+}
+
 bool contenders_add(GPtrArray *contenders, const struct bench_entry *entry, bool only_solution,
                     GError **error)
 {
@@ -47,7 +69,8 @@ bool contenders_add(GPtrArray *contenders, const struct bench_entry *entry, bool
         g_autofree char *label = g_strconcat(is_taken ? "your " : "", name, NULL);
         add(contenders, set, ROW_SUBMISSION, label)->source = source_ref(entry->submission);
     }
-    bool is_sound = add_reference(contenders, set, ROW_SOLUTION,
+    bool is_sound = (only_solution || add_steps(contenders, set, error)) &&
+                    add_reference(contenders, set, ROW_SOLUTION,
                                   (struct baseline){.file = "solution.cu"}, error);
     if (only_solution)
         return is_sound;

@@ -6,8 +6,13 @@
 enum { FORMAT = 1, SIGNIFICANT_DIGITS = 7 };
 
 static const char *const role_names[] = {
-    [ROW_SUBMISSION] = "submission", [ROW_SOLUTION] = "solution", [ROW_TUNED] = "tuned",
-    [ROW_LIBRARY] = "library",       [ROW_CPU] = "cpu",           [ROW_FLOOR] = "floor",
+    [ROW_SUBMISSION] = "submission",
+    [ROW_SOLUTION] = "solution",
+    [ROW_TUNED] = "tuned",
+    [ROW_LIBRARY] = "library",
+    [ROW_CPU] = "cpu",
+    [ROW_FLOOR] = "floor",
+    [ROW_STEP] = "step",
 };
 
 static const char *const status_names[] = {

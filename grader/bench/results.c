@@ -64,9 +64,16 @@ void section_add_untimed(struct bench_section *section, enum row_role role, cons
     row->note = g_strdup(note);
 }
 
+static void add_floor(struct bench_section *section, const char *label, double time, char *note)
+{
+    struct bench_row *row = add_row(section, ROW_FLOOR, label);
+    row->timing = (struct timing_record){time, time, time};
+    row->note = note;
+}
+
 // A card moves bytes more slowly when it reads and writes at once, so as many as can be paired off
 // go at the speed of a copy, and the rest at the speed of reading.
-void section_add_floor(struct bench_section *section, const struct card_speed *card)
+static void add_memory_floor(struct bench_section *section, const struct card_speed *card)
 {
     double all = (double)(section->bytes_read + section->bytes_written);
     double copied = 2 * (double)MIN(section->bytes_read, section->bytes_written);
@@ -76,11 +83,41 @@ void section_add_floor(struct bench_section *section, const struct card_speed *c
     double time = passes * (copied / card->copy_bytes_per_microsecond +
                             (all - copied) / card->read_bytes_per_microsecond);
 
-    struct bench_row *row = add_row(section, ROW_FLOOR, MEMORY_FLOOR);
-    row->timing = (struct timing_record){time, time, time};
     g_autofree char *size =
         all < 1e6 ? g_strdup_printf("%.0f bytes", all) : g_strdup_printf("%.1f MB", all / 1e6);
-    row->note = passes > 1 ? g_strdup_printf("%u passes of %s", passes, size) : g_strdup(size);
+    add_floor(section, MEMORY_FLOOR, time,
+              passes > 1 ? g_strdup_printf("%u passes of %s", passes, size) : g_strdup(size));
+}
+
+// The two directions can run at once, so the slower of them is the floor.
+static void add_bus_floor(struct bench_section *section, const struct card_speed *card)
+{
+    double in_speed = card->to_device_bytes_per_microsecond;
+    double out_speed = card->to_host_bytes_per_microsecond;
+    if (section->bytes_to_device + section->bytes_to_host > 0 && in_speed > 0 && out_speed > 0)
+        add_floor(
+            section, BUS_FLOOR,
+            MAX((double)section->bytes_to_device / in_speed,
+                (double)section->bytes_to_host / out_speed),
+            g_strdup_printf("%.1f GB/s in, %.1f GB/s out", in_speed / 1000, out_speed / 1000));
+}
+
+static void add_arithmetic_floor(struct bench_section *section, const struct card_speed *card)
+{
+    const struct benchmark *benchmark = &section->benchmark;
+    double speed = benchmark->is_for_tensor_cores ? card->tensor_flops_per_microsecond
+                                                  : card->flops_per_microsecond;
+    if (benchmark->flops > 0 && speed > 0)
+        add_floor(
+            section, ARITHMETIC_FLOOR, benchmark->flops / speed,
+            g_strdup_printf("%.4g GFLOP at %.1f TFLOP/s", benchmark->flops / 1e9, speed / 1e6));
+}
+
+void section_add_floor(struct bench_section *section, const struct card_speed *card)
+{
+    add_memory_floor(section, card);
+    add_bus_floor(section, card);
+    add_arithmetic_floor(section, card);
 }
 
 const struct bench_row *section_fastest(const struct bench_section *section, enum row_role role)
@@ -89,7 +126,7 @@ const struct bench_row *section_fastest(const struct bench_section *section, enu
     for (unsigned i = 0; i < section->rows->len; i++) {
         const struct bench_row *row = section->rows->pdata[i];
         if (row->role == role && row->status == ROW_TIMED &&
-            (!fastest || row_speedup(row, fastest) > 1))
+            (!fastest || (row_speedup(row, fastest) > 1) != (role == ROW_FLOOR)))
             fastest = row;
     }
     return fastest;

@@ -8,7 +8,15 @@
 #include "grader/protocol/record.h"
 #include "grader/sets/set.h"
 
-enum row_role { ROW_SUBMISSION, ROW_SOLUTION, ROW_TUNED, ROW_LIBRARY, ROW_CPU, ROW_FLOOR };
+enum row_role {
+    ROW_SUBMISSION,
+    ROW_SOLUTION,
+    ROW_TUNED,
+    ROW_LIBRARY,
+    ROW_CPU,
+    ROW_FLOOR,
+    ROW_STEP
+};
 
 enum row_status {
     ROW_TIMED,
@@ -30,8 +38,9 @@ struct bench_section {
     const struct problem_set *set;
     const struct test_case *test_case;
     struct benchmark benchmark;
-    uint64_t bytes_read, bytes_written; // on the device, in one pass
-    GPtrArray *rows;                    // struct bench_row
+    uint64_t bytes_read, bytes_written;      // on the device, in one pass
+    GPtrArray *rows;                         // struct bench_row
+    uint64_t bytes_to_device, bytes_to_host; // of pinned arguments
 };
 
 struct bench_report {
@@ -51,10 +60,10 @@ struct bench_row *section_add_times(struct bench_section *section, enum row_role
                                     const char *label, double *microseconds, unsigned runs);
 void section_add_untimed(struct bench_section *section, enum row_role role, const char *label,
                          enum row_status status, const char *note);
-// Adds nothing if no bytes must move on the device.
+// Adds a row for each of memory, the bus and arithmetic that the case needs.
 void section_add_floor(struct bench_section *section, const struct card_speed *card);
 
-// The fastest timed row with this role, or NULL.
+// The fastest timed row with this role, or NULL. Of the floors, it is the slowest that holds.
 const struct bench_row *section_fastest(const struct bench_section *section, enum row_role role);
 
 // How many times as fast as `other` a row is; 0 if either is NULL or has no time.

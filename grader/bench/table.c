@@ -100,7 +100,7 @@ static void append_target(GString *table, const struct bench_section *section)
         return;
     // Rounded down, so that a miss never reads as the target itself.
     double percent = floor(100 * speedup);
-    if (g_str_equal(benchmark->rival, MEMORY_FLOOR))
+    if (g_str_has_suffix(benchmark->rival, " floor"))
         g_string_append_printf(table, "  tuned.cu aims for %g%% of the floor's speed, and has %g%%",
                                100 * benchmark->speedup, percent);
     else

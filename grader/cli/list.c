@@ -19,9 +19,9 @@ static json_t *set_to_json(const struct problem_set *set, const struct progress 
 {
     static const char *const states[] = {"not_started", "started", "failed", "passed"};
     bool is_graded = progress->state >= PROGRESS_FAILED;
-    return json_pack("{ss ss? ss sb ss sb so? so}", "name", set->name, "alias", set->alias, "title",
-                     set->title, "elective", set->elective, "progress", states[progress->state],
-                     "changed", progress->has_changed, "score",
+    return json_pack("{ss ss? ss sb ss ss sb so? so}", "name", set->name, "alias", set->alias,
+                     "title", set->title, "elective", set->elective, "track", course_track(set),
+                     "progress", states[progress->state], "changed", progress->has_changed, "score",
                      is_graded ? json_points(progress->score) : NULL, "cases", cases_to_json(set));
 }
 
@@ -65,7 +65,7 @@ const struct command list_command = {
     .max_operands = 1,
     .summary = "show the problem sets and your progress",
     .description =
-        "Lists the problem sets in course order, each with the last grade of your file in\n"
+        "Lists the problem sets, track by track, each with the last grade of your file in\n"
         "student/, and says if the file has changed since. With SET, lists its cases.",
     .examples = "cs344 list\n"
                 "cs344 list scan",

@@ -8,6 +8,7 @@
 #include "grader/compile/cards.h"
 #include "grader/compile/host_checks.h"
 #include "grader/compile/lambdas.h"
+#include "grader/compile/libraries.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/compile/passes.h"
 #include "grader/compile/resources.h"
@@ -268,18 +269,6 @@ static bool check_library(const char *name, GError **error)
            fail(error, EXIT_CANNOT_GRADE, "%s is missing. Build or install cs344 again.", path);
 }
 
-// NVIDIA's image and signal library, which a set's library.cu may call.
-static bool link_with_npp(struct builder *steps, const char *arguments, GError **error)
-{
-    g_autofree char *lib64 = g_build_filename(steps->toolkit->folder, "lib64", NULL);
-    g_autofree char *lib = g_build_filename(steps->toolkit->folder, "lib", NULL);
-    g_autofree char *longer =
-        g_strconcat(arguments, " -Lnpp -Xlinker -rpath=npp -lnpps -lnppist -lnppig -lnppc", NULL);
-    return builder_link_into_folder(steps, "npp",
-                                    g_file_test(lib64, G_FILE_TEST_EXISTS) ? lib64 : lib, error) &&
-           builder_run_nvcc(steps, longer, error);
-}
-
 // The word for the linker's line, with a space before it.
 static char *prepare_adapter(const struct build *build, const struct adapter *adapter,
                              GError **error)
@@ -318,8 +307,7 @@ static bool link_worker(struct builder *steps, const struct build_request *reque
         !builder_link_into_folder(steps, "lib", libraries, error) ||
         !builder_run_nvcc(steps, arguments, error))
         return false;
-    if (request->device && strstr(build->log, "undefined reference to `npp") &&
-        !link_with_npp(steps, arguments, error))
+    if (request->device && !link_with_libraries(steps, arguments, error))
         return false;
 
     if (!steps->has_succeeded) {

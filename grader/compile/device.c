@@ -76,8 +76,11 @@ bool device_choose_target(struct device *device, const char *known_codes)
             best = MAX(best, code);
     }
     // For a card that is newer than the toolkit, the driver translates the PTX.
-    g_snprintf(device->target, sizeof device->target, "arch=compute_%ld,code=%s_%ld", best,
-               best == device->capability ? "sm" : "compute", best);
+    bool is_known = best == device->capability;
+    // Only sm_90a has Hopper's own tensor instructions.
+    const char *suffix = is_known && best == 90 ? "a" : "";
+    g_snprintf(device->target, sizeof device->target, "arch=compute_%ld%s,code=%s_%ld%s", best,
+               suffix, is_known ? "sm" : "compute", best, suffix);
     return best > 0;
 }
 

@@ -30,6 +30,7 @@ static const char *key_of(const struct reader *reader, const struct parameter *p
 static bool read_flag(struct declared_argument *argument, const char *word)
 {
     bool *flag = g_str_equal(word, "host")               ? &argument->on_host
+                 : g_str_equal(word, "pinned")           ? &argument->is_pinned
                  : g_str_equal(word, "picture")          ? &argument->is_picture
                  : g_str_equal(word, "finite")           ? &argument->is_finite
                  : g_str_equal(word, "zeroed in course") ? &argument->is_zeroed_in_course
@@ -49,6 +50,8 @@ static void read_property(struct reader *reader, struct declared_argument *argum
         argument->twin = rest;
     else if ((rest = after_word(part, "offset")))
         argument->offset = rest;
+    else if ((rest = after_word(part, "row step")))
+        argument->row_step = rest;
     else if ((rest = after_word(part, "named")))
         argument->name = rest;
     else if (is_distribution(part))
@@ -57,9 +60,9 @@ static void read_property(struct reader *reader, struct declared_argument *argum
         read_shape(reader, part, argument->shape, MAX_DIMENSIONS);
     else
         key_file_fail(&reader->file,
-                      "'%s' is not understood. After the role and the shape may come host, "
+                      "'%s' is not understood. After the role and the shape may come host, pinned, "
                       "picture, finite, zeroed in course, same as NAME, offset BYTES, named WORD, "
-                      "absolute X, relative X, and one of " DISTRIBUTION_NAMES ".",
+                      "row step N, absolute X, relative X, and one of " DISTRIBUTION_NAMES ".",
                       part);
 }
 
@@ -81,6 +84,9 @@ static void check_array(struct reader *reader, const struct declared_argument *a
                       name);
     if (argument->has_own_tolerance && !role_is_output(argument->role))
         key_file_fail(file, "only an output has a tolerance.");
+    if (argument->row_step &&
+        (argument->role != ROLE_OUTPUT || !argument->shape[1] || !element_is_real(parameter->type)))
+        key_file_fail(file, "a row step is for an output that has rows of floating-point values.");
     if (argument->on_host && kind != ENTRY_HOST)
         key_file_fail(file, "only a host function can be given host memory.");
     if (argument->is_picture &&
@@ -113,7 +119,7 @@ static void read_array(struct reader *reader, struct declared_argument *argument
     }
     for (unsigned i = 1; *parts && parts[i]; i++)
         read_property(reader, argument, parts[i], i == 1 && !is_single);
-    argument->on_host |= is_single;
+    argument->on_host |= is_single || argument->is_pinned;
     if (is_single)
         *argument->shape = "1";
     check_array(reader, argument);

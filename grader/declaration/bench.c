@@ -11,6 +11,16 @@ static const char *read_entry_point(struct reader *reader, const char *name)
     return g_intern_string(name);
 }
 
+static void read_flops(struct reader *reader, const char *text, const struct test_case *test_case,
+                       struct benchmark *benchmark)
+{
+    long double flops = 0;
+    if (!expression_evaluate(text, &test_case->declared->variables, &flops, NULL) ||
+        !(flops > 0 && flops < 1e30))
+        key_file_fail(&reader->file, "'%s' is no number of flops for this case.", text);
+    benchmark->flops = (double)flops;
+}
+
 // "scale your_median = passes 3, aim 5 x CUB"
 static void read_benchmark(struct reader *reader, const char *key, struct benchmark *benchmark)
 {
@@ -23,19 +33,28 @@ static void read_benchmark(struct reader *reader, const char *key, struct benchm
     const struct test_case *known = reader->set->cases;
     while (known->name && known->name != benchmark->case_name)
         known++;
-    if (!known->name)
+    if (!known->name) {
         key_file_fail(&reader->file, "there is no case '%s'.", words[0]);
+        return;
+    }
 
     for (char **part = parts; *part; part++) {
         const char *rival = intern_and_free(text_capture("^aim +[\\d.]+ +x +(.+)$", *part));
-        if (rival) {
+        const char *on_tensor_cores = after_word(*part, "tensor flops");
+        const char *flops = on_tensor_cores ? on_tensor_cores : after_word(*part, "flops");
+        if (flops) {
+            read_flops(reader, flops, known, benchmark);
+            benchmark->is_for_tensor_cores = on_tensor_cores != NULL;
+        } else if (rival) {
             benchmark->speedup = g_ascii_strtod(after_word(*part, "aim"), NULL);
             benchmark->rival = rival;
         } else if (text_matches("^passes +\\d\\d?$", *part)) {
             benchmark->passes = (unsigned)g_ascii_strtoull(after_word(*part, "passes"), NULL, 10);
         } else {
-            key_file_fail(&reader->file, "a benchmark has passes N and aim X x ROW, not '%s'.",
-                          *part);
+            key_file_fail(
+                &reader->file,
+                "a benchmark has passes N, flops N, tensor flops N and aim X x ROW, not '%s'.",
+                *part);
         }
     }
 }

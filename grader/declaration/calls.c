@@ -130,8 +130,12 @@ static bool describe_array(const struct maker *maker, const struct declared_argu
                            struct argument *array)
 {
     const struct test_case *test_case = maker->call->test_case;
-    *array = (struct argument){declared->name, declared->role, declared->parameter.type,
-                               .is_picture = declared->is_picture, .on_host = declared->on_host};
+    *array = (struct argument){declared->name,
+                               declared->role,
+                               declared->parameter.type,
+                               .is_picture = declared->is_picture,
+                               .on_host = declared->on_host,
+                               .is_pinned = declared->is_pinned};
     if (declared->is_zeroed_in_course && test_case->tier == TIER_COURSE &&
         !role_has_contents(array->role))
         array->role = array->role == ROLE_OUTPUT ? ROLE_PRESET_OUTPUT : ROLE_MUTABLE_INPUT;
@@ -153,14 +157,16 @@ static bool describe_array(const struct maker *maker, const struct declared_argu
     }
     array->count = (size_t)MIN(count, 0x1p50);
 
-    uint64_t offset = 0;
+    uint64_t offset = 0, row_step = 1;
     unsigned line =
         declared->has_own_tolerance ? declared->line : maker->declaration->tolerance_line;
     if (!read_whole(maker, declared->offset, declared->line, 0, 255, &offset) ||
+        !read_whole(maker, declared->row_step, declared->line, 1, UINT32_MAX, &row_step) ||
         !read_amount(maker, declared->tolerance[0], line, &array->tolerance.absolute) ||
         !read_amount(maker, declared->tolerance[1], line, &array->tolerance.relative))
         return false;
     array->misalignment = (unsigned)offset;
+    array->row_step = row_step;
     return offset % element_bytes(array->type) == 0 ||
            fail(maker->error, EXIT_USAGE, "the offset must be a whole number of elements.") ||
            blame(test_case, declared->line, maker->error);

@@ -66,6 +66,7 @@ static void read_names(struct reader *reader, const char *folder_name)
     const char *title = intern_and_free(key_file_text(&reader->file, "title"));
     set->title = title ? title : set->name;
     set->alias = intern_and_free(key_file_text(&reader->file, "alias"));
+    set->track = intern_and_free(key_file_text(&reader->file, "track"));
     key_file_flag(&reader->file, "elective", &set->elective);
 }
 
@@ -171,13 +172,22 @@ static void read_card(struct reader *reader)
     reader->declaration->card = card;
 }
 
+static void read_device_memory(struct reader *reader)
+{
+    g_autofree char *text = key_file_value(&reader->file, "device_memory");
+    g_autoptr(GError) problem = NULL;
+    if (text && !expression_whole(text, &(struct variables){0}, 1 << 20, 1 << 30,
+                                  &reader->declaration->device_room, &problem))
+        key_file_fail(&reader->file, "%s", problem->message);
+}
+
 static void read_general(struct reader *reader, const char *folder_name)
 {
     static const char *const known[] = {
-        "format",          "name",     "title",    "alias",   "elective",  "entry",
-        "entry2",          "entry3",   "entry4",   "scoring", "launch",    "tolerance",
-        "budget",          "elements", "variants", "sources", "reference", "description",
-        "library_kernels", "old_cuda", "card",     NULL};
+        "format",          "name",     "title",    "alias",   "elective",      "entry",
+        "entry2",          "entry3",   "entry4",   "scoring", "launch",        "tolerance",
+        "budget",          "elements", "variants", "sources", "reference",     "description",
+        "library_kernels", "old_cuda", "card",     "track",   "device_memory", NULL};
     struct declaration *declaration = reader->declaration;
     g_strfreev(key_file_enter(&reader->file, "set", known));
     read_names(reader, folder_name);
@@ -185,6 +195,7 @@ static void read_general(struct reader *reader, const char *folder_name)
     read_launch(reader);
     read_library_kernels(reader);
     read_card(reader);
+    read_device_memory(reader);
     declaration->budget = read_setting(reader, "budget");
     declaration->elements = read_setting(reader, "elements");
     declaration->reference = read_setting(reader, "reference");

@@ -16,11 +16,11 @@ struct declared_argument {
     const char *name;           // in reports
     unsigned line;
     enum argument_role role;
-    bool on_host, is_picture, is_finite, is_zeroed_in_course;
+    bool on_host, is_pinned, is_picture, is_finite, is_zeroed_in_course;
     const char *shape[MAX_DIMENSIONS + 1]; // ends with NULL; empty if grader.c chooses the length
     const char *distribution;              // NULL for a scalar that the case gives
     const char *twin;                      // the input that it is a copy of, or NULL
-    const char *offset;                    // may be NULL
+    const char *offset, *row_step;         // either may be NULL
     const char *tolerance[2];              // absolute and relative; either may be NULL
     bool has_own_tolerance;
 };
@@ -64,6 +64,7 @@ struct declaration {
     struct variables variables; // their names, in the order of a case's `size`
     struct declared_launch launch;
     struct setting budget, elements, reference;
+    uint64_t device_room; // in bytes, or 0 for the usual
     unsigned tolerance_line;
     unsigned card;  // its compute capability, as in 86, or 0
     char **sources; // C files besides reference_calc.c and grader.c

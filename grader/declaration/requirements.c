@@ -8,8 +8,9 @@
 #include "grader/support/text.h"
 
 static const char *const names[MEASURE_COUNT + 1] = {
-    "parallel", "work",     "coalesced",   "bank_conflicts", "global_loads", "shared_steps",
-    "atomics",  "launches", "host_copies", "host_bytes",     "tensor_cores"};
+    "parallel",     "work",         "coalesced",    "bank_conflicts", "global_loads",
+    "shared_steps", "atomics",      "launches",     "host_copies",    "host_bytes",
+    "tensor_cores", "loaded_bytes", "stored_bytes", "scratch_bytes",  "overlap"};
 
 const char *measure_name(enum measure measure)
 {
@@ -19,12 +20,13 @@ const char *measure_name(enum measure measure)
 bool measure_is_minimum(enum measure measure)
 {
     return measure == MEASURE_PARALLEL || measure == MEASURE_COALESCED ||
-           measure == MEASURE_TENSOR_CORES;
+           measure == MEASURE_TENSOR_CORES || measure == MEASURE_OVERLAP;
 }
 
 bool measure_is_percentage(enum measure measure)
 {
-    return measure == MEASURE_COALESCED || measure == MEASURE_BANK_CONFLICTS;
+    return measure == MEASURE_COALESCED || measure == MEASURE_BANK_CONFLICTS ||
+           measure == MEASURE_OVERLAP;
 }
 
 // A limit may use the numbers of the case that it is measured on.
@@ -43,7 +45,7 @@ static void read_limit(struct key_file *file, const struct problem_set *set, con
     bool is_number = expression_evaluate(number, &variables, &limit, NULL);
     if (!is_number || !(limit >= 0 && isfinite(limit)) ||
         (has_sign != is_percentage && limit > 0) ||
-        (requirement->measure == MEASURE_COALESCED && limit > 100))
+        (is_percentage && measure_is_minimum(requirement->measure) && limit > 100))
         key_file_fail(file,
                       "%s takes, between commas: %s, N points, advice and a \"hint\"; or else no. "
                       "'%s' is none of these.",

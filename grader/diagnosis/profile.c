@@ -50,6 +50,7 @@ static void add_host_line(GArray *lines, const struct profile_line *line)
         if (compare_lines(known, line) == 0) {
             known->counts.times += line->counts.times;
             known->counts.bytes += line->counts.bytes;
+            known->counts.overlapped_bytes += line->counts.overlapped_bytes;
             return;
         }
     }

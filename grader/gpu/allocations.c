@@ -17,8 +17,6 @@ DECLARE_REAL(cudaMallocManaged);
 DECLARE_REAL(cudaMallocPitch);
 DECLARE_REAL(cudaMallocAsync);
 DECLARE_REAL(cudaFreeAsync);
-DECLARE_REAL(cudaHostAlloc);
-DECLARE_REAL(cudaFreeHost);
 
 static cudaError_t reserve(enum memory_kind kind, size_t bytes, void **start)
 {
@@ -114,12 +112,12 @@ struct buffer_name allocation_name(const struct allocation *allocation,
     return name;
 }
 
-static cudaError_t refuse_size(const struct gpu *gpu, size_t bytes, const char *call)
+static cudaError_t refuse_size(size_t bytes, size_t held_bytes, uint64_t limit, const char *call)
 {
     struct finding_record finding = finding_here(FINDING_API_ERROR, "the call is here");
     SET_TEXT(finding.message,
              "%s ran out of memory: it asks for %zu bytes on top of %zu, and the limit is %llu",
-             call, bytes, gpu->held_bytes, (unsigned long long)worker_job()->device_bytes);
+             call, bytes, held_bytes, (unsigned long long)limit);
     SET_TEXT(finding.hint, "check the size, and free what you allocate in a loop.");
     report_failed_call(&finding);
     // A request that the runtime is sure to refuse leaves the error for cudaGetLastError().
@@ -135,7 +133,10 @@ static cudaError_t allocate(void **pointer, size_t bytes, enum memory_kind kind,
         return check_call(reserve(kind, bytes, pointer), call);
     uint64_t limit = worker_job()->device_bytes ? worker_job()->device_bytes : SIZE_MAX / 2;
     if (bytes > limit - gpu->held_bytes)
-        return refuse_size(gpu, bytes, call);
+        return refuse_size(bytes, gpu->held_bytes, limit, call);
+    uint64_t room = worker_job()->device_room;
+    if (room && device_bytes_in_use(gpu) + bytes > room)
+        return refuse_size(bytes, device_bytes_in_use(gpu), room, call);
 
     pthread_mutex_lock(&gpu->lock);
     struct allocation *allocation = NULL;

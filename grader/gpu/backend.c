@@ -70,6 +70,23 @@ void backend_note_host_input(const struct job_argument *argument, const void *po
     (void)pointer;
 }
 
+DECLARE_REAL(cudaHostRegister);
+DECLARE_REAL(cudaHostUnregister);
+
+void backend_pin(const struct job_argument *argument, unsigned index, void *pointer)
+{
+    (void)index;
+    worker_allow_writes(pointer);
+    require(REAL(cudaHostRegister)(pointer, argument->bytes, cudaHostRegisterDefault),
+            "pin a buffer");
+}
+
+void backend_unpin(void *pointer)
+{
+    if (REAL(cudaHostUnregister)(pointer) != cudaSuccess) // the submission has done it
+        cudaGetLastError();
+}
+
 void backend_end_call(void)
 {
     require(REAL(cudaDeviceSynchronize)(), "finish its work");

@@ -81,7 +81,7 @@ static bool is_finished(const struct bench_job *bench)
 static unsigned count_calls_that_fit(const struct job_call *call)
 {
     size_t free_bytes = 0, all_bytes = 0, bytes = 1;
-    bench_require(cudaMemGetInfo(&free_bytes, &all_bytes), "describe itself");
+    bench_require(REAL(cudaMemGetInfo)(&free_bytes, &all_bytes), "describe itself");
     for (unsigned i = 0; i < call->argument_count; i++)
         bytes += call->arguments[i].bytes;
     size_t count = free_bytes / SHARES_OF_MEMORY / bytes;

@@ -30,7 +30,7 @@ void stage_close(struct stage *stage);
 
 // probes.c
 
-enum probe { PROBE_NOTHING, PROBE_READ, PROBE_COPY, PROBE_COUNT };
+enum probe { PROBE_NOTHING, PROBE_READ, PROBE_COPY, PROBE_MULTIPLY, PROBE_TENSOR, PROBE_COUNT };
 
 struct probes {
     void *driver; // libcuda

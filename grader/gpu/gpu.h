@@ -20,6 +20,9 @@
 #define DECLARE_REAL(name) extern __typeof__(name) REAL(name)
 
 DECLARE_REAL(cudaMalloc);
+DECLARE_REAL(cudaMemGetInfo);
+DECLARE_REAL(cudaHostAlloc);
+DECLARE_REAL(cudaFreeHost);
 DECLARE_REAL(cudaFree);
 DECLARE_REAL(cudaMemcpy);
 DECLARE_REAL(cudaMemset);
@@ -184,3 +187,7 @@ cudaError_t program_fetch(void *to, const void *from, size_t bytes);
 void time_first_call(const struct job *job);
 // Gives a buffer, on the host or the device, what the entry point is to find in it.
 cudaError_t fill_buffer(const struct job_argument *argument, void *buffer);
+
+// room.c
+
+size_t device_bytes_in_use(struct gpu *gpu); // the arguments included

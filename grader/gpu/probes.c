@@ -11,7 +11,9 @@ enum {
     BYTES_PER_BLOCK = THREADS * 64,
     BYTES_PER_COPYING_BLOCK = THREADS * 16,
     CACHES_IN_FILLER = 4,
-    RUNS = 15
+    RUNS = 15,
+    BLOCKS_PER_MULTIPROCESSOR = 8, // of the probes of arithmetic
+    BUS_BYTES = 64 << 20,
 };
 
 // Large enough for the launch to be a few percent of the time, on the fastest cards.
@@ -40,7 +42,8 @@ static void *allocate_filled(size_t bytes)
 
 void probes_load(struct probes *probes, const void *cubin)
 {
-    static const char *const names[PROBE_COUNT] = {"probeNothing", "probeRead", "probeCopy"};
+    static const char *const names[PROBE_COUNT] = {"probeNothing", "probeRead", "probeCopy",
+                                                   "probeMultiply", "probeTensor"};
     probes->driver = dlopen("libcuda.so.1", RTLD_NOW);
     bench_require(probes->driver ? cudaSuccess : cudaErrorInsufficientDriver, "start");
     CUmodule module = NULL;
@@ -91,17 +94,56 @@ static double time_probe(const struct probes *probes, enum probe probe, void *fr
     return timing_summarise(times, RUNS).median_microseconds;
 }
 
+// Such a probe leaves in `to` how many operations each of its blocks has done.
+static double measure_arithmetic(const struct probes *probes, enum probe probe, void *to)
+{
+    int multiprocessors = 0;
+    bench_require(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0),
+                  "describe itself");
+    size_t blocks = (size_t)multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+    double time = time_probe(probes, probe, to, to, blocks * BYTES_PER_BLOCK);
+    uint64_t flops = 0;
+    bench_require(REAL(cudaMemcpy)(&flops, to, sizeof flops, cudaMemcpyDefault), "copy a buffer");
+    return (double)blocks * (double)flops / time;
+}
+
+static double measure_copy(void *to, const void *from, size_t bytes)
+{
+    double times[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        double start = now_in_microseconds();
+        bench_require(REAL(cudaMemcpy)(to, from, bytes, cudaMemcpyDefault), "copy a buffer");
+        times[i] = now_in_microseconds() - start;
+    }
+    return (double)bytes / timing_summarise(times, RUNS).median_microseconds;
+}
+
+static void measure_bus(struct card_speed *speed, void *on_device, size_t bytes)
+{
+    void *pinned = NULL;
+    if (REAL(cudaHostAlloc)(&pinned, bytes, cudaHostAllocDefault) != cudaSuccess) {
+        cudaGetLastError(); // most sets do without this floor
+        return;
+    }
+    speed->to_host_bytes_per_microsecond = measure_copy(pinned, on_device, bytes);
+    speed->to_device_bytes_per_microsecond = measure_copy(on_device, pinned, bytes);
+    REAL(cudaFreeHost)(pinned);
+}
+
 struct card_speed probes_measure_card(const struct probes *probes)
 {
     size_t free_bytes = 0, all_bytes = 0;
-    bench_require(cudaMemGetInfo(&free_bytes, &all_bytes), "describe itself");
+    bench_require(REAL(cudaMemGetInfo)(&free_bytes, &all_bytes), "describe itself");
     size_t bytes = whole_blocks(free_bytes / 4 < measured_bytes ? free_bytes / 4 : measured_bytes);
     void *from = allocate_filled(bytes), *to = allocate_filled(bytes);
     struct card_speed speed = {
         (double)bytes / time_probe(probes, PROBE_READ, from, to, bytes),
         2 * (double)bytes / time_probe(probes, PROBE_COPY, from, to, bytes),
         time_probe(probes, PROBE_NOTHING, from, to, BYTES_PER_BLOCK),
+        .flops_per_microsecond = measure_arithmetic(probes, PROBE_MULTIPLY, to),
+        .tensor_flops_per_microsecond = measure_arithmetic(probes, PROBE_TENSOR, to),
     };
+    measure_bus(&speed, to, bytes < BUS_BYTES ? bytes : BUS_BYTES);
     REAL(cudaFree)(from);
     REAL(cudaFree)(to);
     return speed;

@@ -78,10 +78,12 @@ static void move_all(enum direction direction, const struct stage *stage)
     bench_require(REAL(cudaDeviceSynchronize)(), "copy a buffer");
 }
 
-static char *allocate(size_t bytes, bool on_host)
+static char *allocate(size_t bytes, bool on_host, bool is_pinned)
 {
     void *start = NULL;
-    if (on_host)
+    if (is_pinned)
+        REAL(cudaHostAlloc)(&start, bytes + 1, cudaHostAllocDefault);
+    else if (on_host)
         start = malloc(bytes + 1);
     else
         REAL(cudaMalloc)(&start, bytes + 1);
@@ -89,19 +91,23 @@ static char *allocate(size_t bytes, bool on_host)
     return start;
 }
 
-static void release(char *start, bool on_host)
+static void release(char *start, bool on_host, bool is_pinned)
 {
-    if (on_host)
+    if (is_pinned)
+        REAL(cudaFreeHost)(start);
+    else if (on_host)
         free(start);
     else
         REAL(cudaFree)(start);
 }
 
 // An input on the host is used where it is stored: copying it would sweep the processor's caches.
+// Only a working buffer is pinned, since pinning is slow.
 static bool needs_working_buffer(const struct job_argument *argument)
 {
     return argument->role != ROLE_SCALAR &&
-           !(argument->on_host && worker_contents(argument) && !worker_result(argument));
+           !(argument->on_host && !argument->is_pinned && worker_contents(argument) &&
+             !worker_result(argument));
 }
 
 void stage_open(struct stage *stage, const struct job_call *calls, unsigned count)
@@ -112,12 +118,13 @@ void stage_open(struct stage *stage, const struct job_call *calls, unsigned coun
         for (unsigned c = 0; c < count; c++) {
             const struct job_argument *argument = &calls[c].arguments[i];
             if (worker_contents(argument) || worker_result(argument))
-                stage->stored[c][i] = allocate(argument->bytes, argument->on_host);
+                stage->stored[c][i] = allocate(argument->bytes, argument->on_host, false);
             if (argument->misalignment + argument->bytes > largest)
                 largest = argument->misalignment + argument->bytes;
         }
         if (needs_working_buffer(&calls[0].arguments[i]))
-            stage->working[i] = allocate(largest, calls[0].arguments[i].on_host);
+            stage->working[i] =
+                allocate(largest, calls[0].arguments[i].on_host, calls[0].arguments[i].is_pinned);
     }
     move_all(TO_STAGE, stage);
 }
@@ -158,8 +165,8 @@ void stage_close(struct stage *stage)
     move_all(TO_RESULTS, stage);
     for (unsigned i = 0; i < stage->calls[0].argument_count; i++) {
         bool on_host = stage->calls[0].arguments[i].on_host;
-        release(stage->working[i], on_host);
+        release(stage->working[i], on_host, stage->calls[0].arguments[i].is_pinned);
         for (unsigned c = 0; c < stage->count; c++)
-            release(stage->stored[c][i], on_host);
+            release(stage->stored[c][i], on_host, false);
     }
 }

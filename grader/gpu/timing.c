@@ -34,7 +34,9 @@ static void *make_buffer(const struct job_argument *argument)
 {
     size_t bytes = argument->misalignment + argument->bytes + 1;
     void *start = NULL;
-    if (argument->on_host)
+    if (argument->is_pinned)
+        require(REAL(cudaHostAlloc)(&start, bytes, cudaHostAllocDefault), "allocate a buffer");
+    else if (argument->on_host)
         start = malloc(bytes);
     else
         require(REAL(cudaMalloc)(&start, bytes), "allocate a buffer");

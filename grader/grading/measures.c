@@ -20,6 +20,9 @@ typedef uint64_t count_of(const struct profile_counts *counts);
 COUNT(times, counts->times)
 COUNT(threads, counts->threads)
 COUNT(bytes, counts->bytes)
+COUNT(thread_bytes, counts->thread_bytes)
+COUNT(scratch_bytes, counts->scratch_bytes)
+COUNT(serial_bytes, counts->bytes - MIN(counts->bytes, counts->overlapped_bytes))
 COUNT(instructions, counts->instructions)
 COUNT(tensor_multiply_adds, counts->tensor_multiply_adds)
 COUNT(span, counts->span)
@@ -33,6 +36,7 @@ COUNT(wasted_sectors,
 
 #define OF(activity) (1U << ACTIVITY_##activity)
 #define SHARED (OF(SHARED_LOAD) | OF(SHARED_STORE))
+#define GLOBAL_WRITES (OF(GLOBAL_STORE) | OF(GLOBAL_ATOMIC))
 #define MEMORY (OF(BRANCH) - 1)
 #define HOST_COPIES (OF(COPY_TO_DEVICE) | OF(COPY_TO_HOST))
 
@@ -157,6 +161,25 @@ static struct measurement measure_work(const struct profile *profile, double ele
                     "this kernel runs %s warp instructions, and goes to memory most often here");
 }
 
+static struct measurement measure_scratch(const struct profile *profile)
+{
+    struct total largest = total_of(profile, GLOBAL_WRITES, scratch_bytes);
+    return describe(MEASURE_SCRATCH_BYTES, largest.most,
+                    "the largest buffer of your own that a kernel writes to has %s bytes", largest,
+                    "it is written here");
+}
+
+static struct measurement measure_overlap(const struct profile *profile)
+{
+    double all = total_of(profile, HOST_COPIES, bytes).sum;
+    struct total serial = total_of(profile, HOST_COPIES, serial_bytes);
+    return describe(
+        MEASURE_OVERLAP, 100 * (all - serial.sum) / MAX(all, 1),
+        all > 0 ? "%s of the bytes copied can travel beside a kernel and a copy the other way"
+                : "nothing is copied between host and device, so the overlap is %s",
+        serial, "this line copies %s bytes that cannot");
+}
+
 struct measurement measure_profile(enum measure measure, const struct profile *profile,
                                    double elements, unsigned calls)
 {
@@ -169,6 +192,12 @@ struct measurement measure_profile(enum measure measure, const struct profile *p
         [MEASURE_GLOBAL_LOADS] = {OF(GLOBAL_LOAD), threads, true,
                                   "threads load from global memory %s times for each element",
                                   "%s loads are made here"},
+        [MEASURE_LOADED_BYTES] = {OF(GLOBAL_LOAD), thread_bytes, true,
+                                  "threads load %s bytes from global memory for each element",
+                                  "%s bytes are loaded here"},
+        [MEASURE_STORED_BYTES] = {GLOBAL_WRITES, thread_bytes, true,
+                                  "threads write %s bytes to global memory for each element",
+                                  "%s bytes are written here"},
         [MEASURE_ATOMICS] = {OF(GLOBAL_ATOMIC), threads, true,
                              "threads make %s atomics in global memory for each element",
                              "%s are made here"},
@@ -195,6 +224,10 @@ struct measurement measure_profile(enum measure measure, const struct profile *p
         return measure_conflicts(profile);
     case MEASURE_SHARED_STEPS:
         return measure_shared_steps(profile);
+    case MEASURE_SCRATCH_BYTES:
+        return measure_scratch(profile);
+    case MEASURE_OVERLAP:
+        return measure_overlap(profile);
     default: {
         struct total total = total_of(profile, sums[measure].activities, sums[measure].count);
         return describe(measure, total.sum / calls / (sums[measure].is_per_element ? elements : 1),
@@ -229,6 +262,14 @@ const char *measure_hint(enum measure measure)
         [MEASURE_HOST_BYTES] = "keep the arrays on the device, and copy only the result.",
         [MEASURE_TENSOR_CORES] = "let each warp multiply whole tiles, with wmma's mma_sync or with "
                                  "mma.sync, in place of a loop over single elements.",
+        [MEASURE_LOADED_BYTES] = "use a value several times once you have loaded it: from shared "
+                                 "memory, or from a register.",
+        [MEASURE_STORED_BYTES] =
+            "keep what is unfinished in registers or shared memory, and store each result once.",
+        [MEASURE_SCRATCH_BYTES] = "use each part of an intermediate result in the kernel that "
+                                  "makes it, so that it needs no buffer.",
+        [MEASURE_OVERLAP] = "give chunks streams of their own, use cudaMemcpyAsync, name the "
+                            "stream in every launch, and wait only at the end.",
     };
     return hints[measure];
 }

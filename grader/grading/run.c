@@ -4,6 +4,7 @@
 
 #include "grader/asan/start.h"
 #include "grader/declaration/calls.h"
+#include "grader/declaration/declaration.h"
 #include "grader/diagnosis/places.h"
 #include "grader/grading/judge.h"
 #include "grader/sets/call.h"
@@ -48,6 +49,7 @@ static void set_limits(struct trial *trial, const struct run_request *request, s
     trial->result->budget = job->instruction_budget;
     job->host_seconds = (uint32_t)MAX(host_seconds, 1);
     job->device_bytes = options->limits.memory_bytes / 2 + MEMORY_PER_CASE_BYTE * bytes;
+    job->device_room = options->set->declaration ? options->set->declaration->device_room : 0;
     trial->limits = (struct process_limits){
         .cpu_seconds = job->host_seconds + 1 +
                        (unsigned)(job->instruction_budget / SLOWEST_INSTRUCTIONS_PER_SECOND),

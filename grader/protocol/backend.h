@@ -15,6 +15,9 @@ void backend_start(const struct job *job);
 // worker's own business; it names them with backend_note_host_input().
 void *backend_place(const struct job_argument *argument, unsigned index, const void *contents);
 void backend_note_host_input(const struct job_argument *argument, const void *pointer);
+// Pins a host buffer for the length of a call.
+void backend_pin(const struct job_argument *argument, unsigned index, void *pointer);
+void backend_unpin(void *pointer);
 
 // Waits for all the work that the entry point started, and reports what went wrong in it.
 void backend_end_call(void);

@@ -19,6 +19,9 @@ struct card_speed {
     double read_bytes_per_microsecond;
     double copy_bytes_per_microsecond; // counting those read and those written
     double empty_kernel_microseconds;
+    double flops_per_microsecond;
+    double tensor_flops_per_microsecond; // in bfloat16; 0 on a card that has none
+    double to_device_bytes_per_microsecond, to_host_bytes_per_microsecond; // with pinned memory
 };
 
 // One call. An adapter that calls several entry points may have each timed as a lap of its own.

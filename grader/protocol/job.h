@@ -50,7 +50,7 @@ enum argument_role {
 struct job_argument {
     char name[32];
     enum argument_role role;
-    bool on_host;
+    bool on_host, is_pinned;
     uint32_t element_bytes;
     uint32_t misalignment; // the pointer lies this many bytes past a 256-byte boundary
     uint64_t scalar;
@@ -80,6 +80,7 @@ struct job {
     uint64_t instruction_budget; // simulated warp instructions for the whole run; 0 for no limit
     uint64_t last_launch;        // stop after this many launches from the host; 0 for no limit
     uint64_t device_bytes;       // how much device memory the submission may hold at once
+    uint64_t device_room;        // how large the set makes the device, or 0; pinned memory is apart
     int device;                  // which GPU
     uint32_t timed_runs;         // on a GPU: how often to time the first call, or 0
     uint64_t bench_offset;       // on a GPU: where in JOB_FD a struct bench_job lies, or 0

@@ -26,9 +26,12 @@ enum { SECTOR_BYTES = 32 }; // global memory moves in aligned pieces of this siz
 
 // Totals over a case. Those that do not apply to an activity are 0.
 struct profile_counts {
-    uint64_t times;   // that a warp did it, or that the host called
-    uint64_t threads; // that took part
-    uint64_t bytes;   // asked for; what several threads of a warp ask for at once counts once
+    uint64_t times;         // that a warp did it, or that the host called
+    uint64_t threads;       // that took part
+    uint64_t bytes;         // asked for; what several threads of a warp ask for at once counts once
+    uint64_t thread_bytes;  // the same, counted for every thread
+    uint64_t scratch_bytes; // the size of the largest buffer concerned that is no argument
+    uint64_t overlapped_bytes; // of copies: see simulator/checkers/overlap.h
 
     uint64_t sectors, needed_sectors; // moved, and the fewest that could hold `bytes`
     uint64_t aligned_sectors;         // moved if every run of neighbouring bytes started a sector

@@ -26,6 +26,11 @@ static char *describe(const struct progress *progress, const struct style *style
     }
 }
 
+const char *course_track(const struct problem_set *set)
+{
+    return set->track ? set->track : set->elective ? "Electives" : "The course";
+}
+
 bool course_print(FILE *stream, GError **error)
 {
     struct style style = style_for(stream);
@@ -44,9 +49,8 @@ bool course_print(FILE *stream, GError **error)
         struct progress progress;
         if (!progress_read(*set, &progress, error))
             return false;
-        if (set == sets || set[0]->elective != set[-1]->elective)
-            fprintf(stream, "%s%s%s\n", style.bold, (*set)->elective ? "Electives" : "The course",
-                    style.plain);
+        if (set == sets || !g_str_equal(course_track(set[0]), course_track(set[-1])))
+            fprintf(stream, "%s%s%s\n", style.bold, course_track(*set), style.plain);
         g_autofree char *state = describe(&progress, &style);
         fprintf(stream, "  %-*s  %-3s  %-*s  %s\n", name_width, (*set)->name,
                 (*set)->alias ? (*set)->alias : "", title_width, (*set)->title, state);

@@ -1,7 +1,7 @@
 # cs344_set_support: what a set's C calls. cs344_registry: finding sets, running their C, and the
 # way of their calls to a worker.
 
-set(support call.c compare.c elements.c scans.c)
+set(support call.c compare.c elements.c products.c scans.c)
 add_library(cs344_set_support STATIC ${support})
 target_link_libraries(cs344_set_support PUBLIC cs344_datasets PkgConfig::GLIB m)
 

@@ -110,6 +110,11 @@ static void explain_unwritten(const struct argument *output, struct mismatch *mi
     }
 }
 
+static bool has_expected_value(const struct argument *output, size_t index)
+{
+    return output->row_step <= 1 || index / output->columns % output->row_step == 0;
+}
+
 bool compare_each(const struct argument *output,
                   bool (*is_right)(const struct argument *output, size_t index,
                                    const void *context),
@@ -118,7 +123,8 @@ bool compare_each(const struct argument *output,
     size_t first_wrong = 0, wrong = 0, untouched = 0;
     size_t by_stretch[MISMATCH_STRETCHES] = {0}, stretch = mismatch_stretch_length(output->count);
     for (size_t i = 0; i < output->count; i++) {
-        if (is_right(output, i, context))
+        if (has_expected_value(output, i) ? is_right(output, i, context)
+                                          : !element_is_untouched(output, i))
             continue;
         if (wrong++ == 0)
             first_wrong = i;

@@ -58,6 +58,12 @@ static int fraction_bits(enum element_type type)
 
 static double from_16_bits(unsigned bits, int fraction)
 {
+    if (fraction == fraction_bits(ELEMENT_BF16)) // the upper half of a float
+        return (union {
+                   uint32_t bits;
+                   float value;
+               }){bits << 16}
+            .value;
     int top = (1 << (15 - fraction)) - 1, exponent = (int)(bits >> fraction) & top;
     unsigned digits = bits & ((1U << fraction) - 1);
     double size = exponent == top ? (digits ? NAN : INFINITY)

@@ -39,6 +39,7 @@ void job_describe_call(const struct call *call, struct job_call *out, uint64_t *
         *described = (struct job_argument){
             .role = argument->role,
             .on_host = argument->on_host,
+            .is_pinned = argument->is_pinned,
             .element_bytes = (uint32_t)element_bytes(argument->type),
             .misalignment = argument->misalignment,
             .scalar = argument->scalar,

@@ -64,6 +64,8 @@ struct argument {
 
     struct tolerance tolerance;
     size_t shape[MAX_DIMENSIONS]; // as declared, ending with 0 if there is room
+    bool is_pinned;               // as well as on the host
+    size_t row_step; // above 1, the reference has only rows 0, row_step, 2 * row_step...
 };
 
 // One call of the entry points. The arguments are in the order of their parameters, each name once;
@@ -164,15 +166,22 @@ struct benchmark {
     // What tuned.cu aims for: `speedup` times the speed of the row with the label `rival`.
     double speedup;
     const char *rival;
+    // The additions and multiplications of the case, for a second floor; or 0.
+    double flops;
+    bool is_for_tensor_cores;
 };
 
-#define MEMORY_FLOOR "memory floor" // the label of that row
+// The labels of those rows.
+#define MEMORY_FLOOR "memory floor"
+#define ARITHMETIC_FLOOR "arithmetic floor"
+#define BUS_FLOOR "bus floor"
 
 struct problem_set {
     const char *name;
     const char *alias; // "ps4", or NULL
     const char *title;
     bool elective;
+    const char *track; // its heading in `cs344 list`, or NULL
 
     // Each list ends with an entry of zeros.
     const struct entry_point *entry_points;

@@ -53,6 +53,8 @@ static void *place_buffer(struct worker *worker, const struct job_argument *argu
         void *pointer = host_buffer_place(&worker->host_buffers[index], argument, contents);
         if (argument->role == ROLE_INPUT || argument->role == ROLE_MUTABLE_INPUT)
             backend_note_host_input(argument, pointer);
+        if (argument->is_pinned && argument->bytes)
+            backend_pin(argument, index, pointer);
         return pointer;
     }
     void *pointer = backend_place(argument, index, contents);
@@ -85,6 +87,8 @@ void worker_run_call(struct worker *worker, const struct job_call *call)
         const struct job_argument *argument = &call->arguments[i];
         if (argument->role == ROLE_SCALAR)
             continue;
+        if (argument->is_pinned && argument->bytes)
+            backend_unpin(values[i].pointer);
         if (argument->on_host)
             host_buffer_collect(&worker->host_buffers[i], i, worker_result(argument));
         else

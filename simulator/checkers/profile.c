@@ -5,6 +5,7 @@
 #include "grader/protocol/channel.h"
 #include "grader/protocol/profile.h"
 #include "simulator/checkers/checkers.h"
+#include "simulator/checkers/overlap.h"
 
 enum {
     BANKS = 32,
@@ -46,6 +47,7 @@ struct profiler {
     ARRAY(struct row *) rows;
     struct row *kernel; // the running one's ACTIVITY_LAUNCH
     struct row surplus; // takes what there is no room for
+    struct overlap *overlap;
     uint32_t kernel_count;
     bool is_new_operation; // a copy of several rows is several transfers, but one call
 };
@@ -93,6 +95,10 @@ static void count_call(struct profiler *profiler, enum activity activity, const 
     row->record.counts.times += activity == ACTIVITY_ALLOCATION || profiler->is_new_operation;
     row->record.counts.bytes += bytes;
     profiler->is_new_operation = false;
+    if (activity == ACTIVITY_COPY_TO_DEVICE || activity == ACTIVITY_COPY_TO_HOST)
+        overlap_note(profiler->overlap,
+                     activity == ACTIVITY_COPY_TO_HOST ? STAGE_COPY_OUT : STAGE_COPY_IN, bytes,
+                     &row->record.counts.overlapped_bytes);
 }
 
 // The offsets of some lanes, in ascending order, which they are nearly always in already.
@@ -269,6 +275,9 @@ static void on_access(void *checker, const void *event)
         counts->buffer_bytes += access->region->size - row->buffer_bytes;
         row->buffer_bytes = access->region->size;
     }
+    if (!access->region->label->is_argument)
+        counts->scratch_bytes = larger(counts->scratch_bytes, access->region->size);
+    counts->thread_bytes += (uint64_t)access->bytes * lane_count(access->site.lanes);
     count_sectors(counts, access);
     if (access->kind == ACCESS_ATOMIC)
         watch_words(row, access);
@@ -305,6 +314,7 @@ static void on_launch_begin(void *checker, const void *event)
     profiler->kernel = row;
     profiler->span = 0;
     row->launch = launch->serial;
+    overlap_note(profiler->overlap, STAGE_KERNEL, 0, NULL);
 
     struct profile_counts *counts = &row->record.counts;
     uint64_t blocks = launch_block_count(launch), threads = launch_block_threads(launch);
@@ -365,6 +375,7 @@ void profile_checker_start(struct reporter *reporter)
     struct events *events = reporter->events;
     struct profiler *profiler = allocate(1, sizeof *profiler);
     profiler->reporter = reporter;
+    profiler->overlap = overlap_start(events);
     events_listen(events, EVENT_BLOCK_BEGIN, on_block_begin, profiler);
     events_listen(events, EVENT_ACCESS, on_access, profiler);
     events_listen(events, EVENT_SHARED_ACCESS, on_access, profiler);

@@ -19,7 +19,7 @@ void address_space_start(struct address_space *space, uint64_t capacity)
     // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
     space->granules = allocate(GRANULE_COUNT, sizeof *space->granules);
     space->free_granules = GRANULE_COUNT;
-    space->capacity = capacity;
+    space->capacity = space->full_capacity = capacity;
     TAILQ_INIT(&space->live.regions);
     TAILQ_INIT(&space->freed_on_device.regions);
     TAILQ_INIT(&space->freed_on_host.regions);
@@ -213,11 +213,17 @@ uint64_t *address_space_account(struct address_space *space, const struct label 
                : &space->bytes_in_use[label->device];
 }
 
+uint64_t address_space_capacity(const struct address_space *space, const struct label *label)
+{
+    return label->kind == REGION_PINNED || label->kind > REGION_MANAGED ? space->full_capacity
+                                                                        : space->capacity;
+}
+
 struct region *address_space_allocate(struct address_space *space, struct label label,
                                       uint64_t size, uint32_t misalignment)
 {
     uint64_t *in_use = address_space_account(space, &label);
-    if (size > MAX_REGION_BYTES || *in_use + size > space->capacity)
+    if (size > MAX_REGION_BYTES || *in_use + size > address_space_capacity(space, &label))
         return NULL;
     struct region *region = NULL;
     if (label.kind == REGION_PINNED || label.kind == REGION_MANAGED) {

@@ -47,7 +47,8 @@ struct address_space {
     struct region_list spare; // forgotten, for the next allocations to use
     struct table labels;
 
-    uint64_t capacity; // of each device, and of pinned memory
+    // A set may make the capacity of a device smaller, for what a program allocates there.
+    uint64_t capacity, full_capacity;
     uint64_t bytes_in_use[MAX_DEVICES], pinned_bytes;
     uint64_t heap_bytes[MAX_DEVICES];           // among those in use, as kernels asked for them
     bool device_pays_for_pinned;                // so that one limit holds for both
@@ -55,6 +56,8 @@ struct address_space {
 };
 
 void address_space_start(struct address_space *space, uint64_t capacity);
+
+uint64_t address_space_capacity(const struct address_space *space, const struct label *label);
 
 // Returns NULL if the device has no room. The address is `misalignment` past a 512-byte boundary.
 struct region *address_space_allocate(struct address_space *space, struct label label,

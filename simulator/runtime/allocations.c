@@ -17,12 +17,13 @@ static struct words limit_words(struct address_space *memory, const struct label
                                 size_t bytes)
 {
     uint64_t in_use = *address_space_account(memory, label);
-    if (in_use + bytes <= memory->capacity && bytes > MAX_REGION_BYTES)
+    uint64_t capacity = address_space_capacity(memory, label);
+    if (in_use + bytes <= capacity && bytes > MAX_REGION_BYTES)
         return words("and one buffer may have %" PRIu64 " MiB", MAX_REGION_BYTES >> 20);
-    if (in_use + bytes <= memory->capacity)
+    if (in_use + bytes <= capacity)
         return words("with %u buffers in use, and no addresses left for more", memory->live.count);
     return words("with %" PRIu64 " MiB of the %" PRIu64 " MiB allowed in use", in_use >> 20,
-                 memory->capacity >> 20);
+                 capacity >> 20);
 }
 
 // A program that takes its memory for granted goes wrong from here on, and on a larger card would

@@ -40,8 +40,10 @@ void backend_start(const struct job *job)
     simulator->devices.count = job->is_program ? MAX_DEVICES : 1;
     simulator->stop = worker_stop;
     simulator->program.foreign_roots = job->foreign_roots;
-    simulator->memory.capacity = job->device_bytes;
-    simulator->memory.device_pays_for_pinned = !job->is_program;
+    simulator->memory.capacity =
+        job->device_room ? job->device_room + simulator->memory.bytes_in_use[0] : job->device_bytes;
+    simulator->memory.full_capacity = job->device_bytes;
+    simulator->memory.device_pays_for_pinned = !job->is_program && !job->device_room;
     if (job->instruction_budget)
         simulator->machine.budget = job->instruction_budget;
     simulator->machine.is_program = job->is_program;
@@ -100,6 +102,23 @@ void backend_note_host_input(const struct job_argument *argument, const void *po
 {
     (void)pointer;
     events_report(&simulator_instance()->events, EVENT_HOST_INPUT, argument);
+}
+
+void backend_pin(const struct job_argument *argument, unsigned index, void *pointer)
+{
+    ENTER_RUNTIME(simulator);
+    struct label label = {REGION_PINNED, .is_argument = true, .argument = index,
+                          .element_bytes = argument->element_bytes};
+    address_space_adopt(&simulator->memory, label, pointer, argument->bytes)->read_only =
+        argument->role == ROLE_INPUT;
+}
+
+void backend_unpin(void *pointer)
+{
+    ENTER_RUNTIME(simulator);
+    struct region *region = address_space_find(&simulator->memory, (uintptr_t)pointer);
+    if (region && region->is_borrowed) // unless the submission has unregistered it
+        address_space_free(&simulator->memory, region, NULL);
 }
 
 void backend_end_call(void)

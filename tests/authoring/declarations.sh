@@ -16,6 +16,7 @@ test_a_mistake_names_its_line_and_what_is_allowed() {
     refused 's/^format = 1/format = 2/' 2 "Use a newer cs344"
     refused 's/^title/titel/' 3 "Did you mean 'title'?"
     refused 's/^title.*/card = 8.7/' 3 "7.5, 8.0, 8.6, 8.9, 9.0 or 12.0"
+    refused 's/^title.*/device_memory = 1000/' 3 "whole number"
     refused 's/^title =/title/' 3 "name = value"
     refused 's/const float \*d_in/const float3 *d_in/' 4 "half, __nv_bfloat16, float, double"
     refused 's/float \*d_out/float **d_out/' 4 "row after row"
@@ -32,6 +33,7 @@ test_a_mistake_names_its_line_and_what_is_allowed() {
     refused 's/(-1, 1)/(1, -1)/' 8 "the lower number first"
     refused 's/rows x cols/rows x colls/' 8 "Did you mean 'cols'?"
     refused 's/cols x rows/cols x rows \/ 3/' "9, for the case course" "must be a whole number"
+    refused 's/uniform(-1, 1)/row step 3/' 8 "is for an output"
     refused 's/rows 1000/rows 1,000/' 12 "without a comma"
     refused 's/rows 1000/rows 100000000/' 12 "The limit is 1024 MiB"
     refused 's/^course/cuorse/' 11 "course = n 100000"
@@ -44,6 +46,8 @@ test_a_mistake_names_its_line_and_what_is_allowed() {
     refused 's/^coalesced/coalescing/' 17 "bank_conflicts"
     refused 's/90%/0.9/' 17 "a limit such as 90%"
     refused 's/10 points/10 points, advice/' 17 "advice earns no points"
+    refused 's/^coalesced.*/overlap = 150%/' 17 "a limit such as 90%"
+    refused 's/require/bench/; s/^coalesced.*/course = flops 2 * m/' 17 "no number of flops"
 }
 
 test_a_declaration_as_editors_save_it() {

@@ -110,6 +110,7 @@ static void benchmarks_name_what_exists(void **state)
             assert_true(!each->entry_point || has_entry_point(*set, each->entry_point));
             assert_true(!each->rival || has_contender(contenders, "tuned.cu"));
             assert_true(!each->rival || g_str_equal(each->rival, MEMORY_FLOOR) ||
+                        g_str_equal(each->rival, BUS_FLOOR) ||
                         has_contender(contenders, each->rival));
         }
     }

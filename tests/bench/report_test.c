@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <cmocka.h>
 #include <jansson.h>
@@ -23,7 +24,8 @@ static void add_time(struct bench_section *section, enum row_role role, const ch
 static int make_report(void **state)
 {
     struct bench_report *report = g_new(struct bench_report, 1);
-    *report = (struct bench_report){"Example Card", "13.0.88", 7, .card = {1e6, 8e5, 5}};
+    *report = (struct bench_report){"Example Card", "13.0.88", 7,
+                                    .card = {1e6, 8e5, .empty_kernel_microseconds = 5}};
 
     struct bench_section *section = report_add_section(
         report, &set, &large, &(struct benchmark){"large", .speedup = 1.5, .rival = "CUB"});
@@ -38,8 +40,9 @@ static int make_report(void **state)
     section->bytes_written = 100000000;
     section_add_floor(section, &report->card);
 
-    section = report_add_section(report, &set, &large,
-                                 &(struct benchmark){"large", "second", 2, 0.85, MEMORY_FLOOR});
+    section =
+        report_add_section(report, &set, &large,
+                           &(struct benchmark){"large", "second", 2, 0.85, .rival = MEMORY_FLOOR});
     section_add_untimed(section, ROW_SUBMISSION, "mine.cu", ROW_FAILED, "its output was wrong");
     add_time(section, ROW_TUNED, "tuned.cu", 220);
     section->bytes_read = 100000000;
@@ -53,6 +56,32 @@ static int free_report(void **state)
     bench_report_clear(*state);
     g_free(*state);
     return 0;
+}
+
+static void the_slowest_floor_is_the_yardstick(void **state)
+{
+    (void)state;
+    struct bench_report report = {"Example Card", "13.0.88", 7,
+                                  .card = {1e6, 8e5, 5, 1e7, 1e8, 5e4, 4e4}};
+    for (int is_for_tensor_cores = 0; is_for_tensor_cores < 2; is_for_tensor_cores++) {
+        struct bench_section *section = report_add_section(
+            &report, &set, &large,
+            &(struct benchmark){"large", .flops = 5e9, .is_for_tensor_cores = is_for_tensor_cores});
+        section->bytes_read = 100000000;
+        section_add_floor(section, &report.card);
+        const struct bench_row *floor = section_fastest(section, ROW_FLOOR);
+        assert_string_equal(floor->label, is_for_tensor_cores ? MEMORY_FLOOR : ARITHMETIC_FLOOR);
+        assert_float_equal(floor->timing.median_microseconds, is_for_tensor_cores ? 100 : 500,
+                           1e-3);
+    }
+    struct bench_section *section = report_add_section(
+        &report, &set, &large, &(struct benchmark){"large", .speedup = 0.85, .rival = BUS_FLOOR});
+    add_time(section, ROW_TUNED, "tuned.cu", 125);
+    section->bytes_to_device = section->bytes_to_host = 4000000;
+    section_add_floor(section, &report.card);
+    g_autofree char *table = bench_table(&report, 2);
+    assert_non_null(strstr(table, "aims for 85% of the floor's speed, and has 80%: missed"));
+    bench_report_clear(&report);
 }
 
 static void table_has_times_ratios_and_targets(void **state)
@@ -129,6 +158,7 @@ static void spread_leaves_out_the_extremes(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_slowest_floor_is_the_yardstick),
         cmocka_unit_test(table_has_times_ratios_and_targets),
         cmocka_unit_test(json_has_the_same),
         cmocka_unit_test(spread_leaves_out_the_extremes),

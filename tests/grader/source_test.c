@@ -101,7 +101,7 @@ TEST(compiles_for_the_nearest_known_card)
     static const char codes[] = "sm_75\nsm_80\nsm_100\nsm_90\n";
     struct device known = {.capability = 90}, newer = {.capability = 130}, old = {.capability = 70};
     assert_true(device_choose_target(&known, codes));
-    assert_string_equal(known.target, "arch=compute_90,code=sm_90");
+    assert_string_equal(known.target, "arch=compute_90a,code=sm_90a");
     assert_true(device_choose_target(&newer, codes));
     assert_string_equal(newer.target, "arch=compute_100,code=compute_100");
     assert_false(device_choose_target(&old, codes));

@@ -16,6 +16,18 @@ void *backend_place(const struct job_argument *argument, unsigned index, const v
     return NULL;
 }
 
+void backend_pin(const struct job_argument *argument, unsigned index, void *pointer)
+{
+    (void)argument;
+    (void)index;
+    (void)pointer;
+}
+
+void backend_unpin(void *pointer)
+{
+    (void)pointer;
+}
+
 void backend_note_host_input(const struct job_argument *argument, const void *pointer)
 {
     (void)argument, (void)pointer;
