@@ -133,6 +133,13 @@ __device__ inline unsigned warpSum(unsigned value)
 #endif
 }
 
+__device__ inline float warpSum(float value)
+{
+    for (int distance = WARP_LANES / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(WHOLE_WARP, value, distance);
+    return value;
+}
+
 // The sum of `value` over this lane and those below it.
 __device__ inline unsigned warpInclusiveScan(unsigned value)
 {

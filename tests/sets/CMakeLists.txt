@@ -2,7 +2,7 @@ add_library(set_trial STATIC trial.c)
 target_link_libraries(set_trial PUBLIC cs344_registry PkgConfig::CMOCKA)
 
 foreach(set greyscale blur nan_check scan tonemap radix_sort histogram blend batcher smooth
-            warp_reduce)
+            warp_reduce transpose matmul spmv streams softmax attention)
   add_executable(${set}_test ${set}_test.c)
   target_link_libraries(${set}_test PRIVATE set_trial reference_${set})
   set_target_properties(${set}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
