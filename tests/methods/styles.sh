@@ -22,10 +22,6 @@ test_matmul() {
     unmet matmul "$root/reference/matmul/steps/2_coalesced.cu" loaded_bytes
 }
 
-test_attention() {
-    unmet attention "$styles/scores_in_memory.cu" "stored_bytes scratch_bytes"
-}
-
 # One file has every way, and takes its choice from the size, so that it is compiled once.
 stream_in_way() {
     cp -r "$root/problem_sets/streams" "way$1"

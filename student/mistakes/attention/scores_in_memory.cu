@@ -1,4 +1,6 @@
-// Attention in two kernels, a head at a time, with the weights in global memory between them.
+// expect: requirement
+// why: the results are right, but a head's length x length weights pass through global memory
+// case: course
 #include <cuda_bf16.h>
 
 typedef __nv_bfloat16 bf16;
@@ -9,7 +11,8 @@ __global__ void weigh(const bf16 *q, const bf16 *k, bf16 *weights, int length, i
         float score = 0;
         for (int i = 0; i < width; i++)
             score += (float)q[blockIdx.x * width + i] * (float)k[key * width + i];
-        weights[blockIdx.x * length + key] = causal && key > blockIdx.x ? 0 : expf(score / sqrtf(width));
+        float weight = causal && key > blockIdx.x ? 0 : expf(score / sqrtf(width));
+        weights[blockIdx.x * length + key] = weight; // <- fault
     }
 }
 
