@@ -65,7 +65,7 @@ bool contenders_add(GPtrArray *contenders, const struct bench_entry *entry, bool
         g_autofree char *name = g_path_get_basename(source_main(entry->submission)->path);
         // A copy of one of the course's files must not pass for the original.
         bool is_taken =
-            g_regex_match_simple("^(solution|tuned|library)\\.cu$", name, G_REGEX_RAW, 0);
+            g_regex_match_simple("^(solution|tuned|library)\\.cu$", name, TEXT_BYTES, 0);
         g_autofree char *label = g_strconcat(is_taken ? "your " : "", name, NULL);
         add(contenders, set, ROW_SUBMISSION, label)->source = source_ref(entry->submission);
     }

@@ -11,6 +11,7 @@
 #include "grader/diagnosis/build_errors.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 // docs/check.md states these.
 #define MEMORY_BYTES (UINT64_C(8) << 30)
@@ -187,7 +188,7 @@ static bool check_file(const char *path, bool is_source, GError **error)
         return fail(error, EXIT_USAGE, "%s is a folder. Name the .cu files in it.", path);
     if (is_source)
         return true;
-    if (g_regex_match_simple("\\.(h|hpp|cuh)$", path, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("\\.(h|hpp|cuh)$", path, TEXT_BYTES, 0))
         return fail(error, EXIT_USAGE, "%s is a header. Name only the files that include it.",
                     path);
     return nvcc_is_linkable(path) ||

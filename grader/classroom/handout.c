@@ -7,6 +7,7 @@
 #include "grader/sets/code.h"
 #include "grader/sets/files.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 static const char *const parts[] = {
     "CMakeLists.txt", "LICENSE",   "cs344",    "cs344-nvcc", "environment.yml",
@@ -48,7 +49,7 @@ static bool add_tree(GArray *files, const char *root, const char *path, GError *
 {
     g_autofree char *full = g_build_filename(root, path, NULL);
     struct stat status;
-    if (g_regex_match_simple(left_out, path, G_REGEX_RAW, 0) || lstat(full, &status) != 0)
+    if (g_regex_match_simple(left_out, path, TEXT_BYTES, 0) || lstat(full, &status) != 0)
         return true;
     if (S_ISREG(status.st_mode))
         return add_file(files, full, path, status.st_mode & S_IXUSR, error);
@@ -104,7 +105,7 @@ static bool gives_solution_away(const struct problem_set *set, const struct hand
     g_autofree char *path = set_solution_file(set, "solution.cu");
     g_autoptr(GFile) place = g_file_new_for_path(path);
     g_autoptr(GBytes) solution = g_file_load_bytes(place, NULL, NULL, NULL);
-    return g_regex_match_simple("/(solution|tuned|library)\\.cu$", file->path, G_REGEX_RAW, 0) ||
+    return g_regex_match_simple("/(solution|tuned|library)\\.cu$", file->path, TEXT_BYTES, 0) ||
            (solution && g_bytes_equal(solution, file->contents));
 }
 

@@ -12,6 +12,7 @@
 #include "grader/report/json.h"
 #include "grader/sets/files.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 enum { FORMAT = 1 };
 
@@ -117,7 +118,7 @@ static void remove_drafts(const char *output, const char *name)
                                 : "^(grades\\.csv|canvas\\.csv|index\\.html)\\.[0-9A-Z]{6}$";
     for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, entry, NULL);
-        if (g_regex_match_simple(pattern, entry, G_REGEX_RAW, 0))
+        if (g_regex_match_simple(pattern, entry, TEXT_BYTES, 0))
             unlink(path);
     }
 }

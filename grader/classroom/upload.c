@@ -38,7 +38,7 @@ struct reading {
 
 bool name_matches(const char *pattern, const char *name)
 {
-    return g_regex_match_simple(pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return g_regex_match_simple(pattern, name, G_REGEX_CASELESS | TEXT_BYTES, 0);
 }
 
 bool name_is_archive(const char *name)

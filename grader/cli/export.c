@@ -53,7 +53,7 @@ static bool export_gradescope(const struct invocation *invocation, const char *o
 {
     if (invocation->operand_count != 2)
         return fail(error, EXIT_USAGE, "an autograder is for one set: export gradescope SET.");
-    if (!g_regex_match_simple("\\.zip$", output, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (!g_regex_match_simple("\\.zip$", output, G_REGEX_CASELESS | TEXT_BYTES, 0))
         return fail(error, EXIT_USAGE, "--output needs a name that ends in .zip.");
     const struct problem_set *set = set_find(invocation->operands[1], error);
     struct grade_options options = grade_options_default(set, NULL);

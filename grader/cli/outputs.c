@@ -15,7 +15,7 @@ bool output_check(const struct invocation *invocation, const char *option, const
         return fail(error, EXIT_USAGE, "--%s needs the name of a file, such as report.%s.", option,
                     usual);
     if (path && g_file_test(path, G_FILE_TEST_EXISTS) &&
-        !g_regex_match_simple(pattern, path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        !g_regex_match_simple(pattern, path, G_REGEX_CASELESS | TEXT_BYTES, 0))
         return fail(error, EXIT_USAGE, "--%s would overwrite %s. Give it a name that ends in .%s.",
                     option, path, usual);
     return true;

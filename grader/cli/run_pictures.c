@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "grader/sets/call.h"
+#include "grader/support/text.h"
 #include "utils/picture_file.h"
 
 static bool is_same_file(const struct stat *output, const char *path)
@@ -49,7 +50,7 @@ bool picture_run_check_output(const struct invocation *invocation, const char *f
     }
     // This also keeps a slip of the hand from replacing a source file.
     if (!g_regex_match_simple("\\.(png|jpe?g|tiff?|webp|bmp|ppm)$", output,
-                              G_REGEX_CASELESS | G_REGEX_RAW, 0))
+                              G_REGEX_CASELESS | TEXT_BYTES, 0))
         return fail(error, EXIT_USAGE,
                     "--output %s must end in .png, .jpg, .tif, .webp, .bmp or .ppm.", output);
     return check_folder(output, error);

@@ -15,6 +15,7 @@
 #include "grader/compile/stand_ins.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 #define OBJECT "submission.o"
 #define ADAPTER_SOURCE "adapter.cpp"
@@ -258,7 +259,7 @@ static bool compile(struct worker_builder *builder, const char *step, GError **e
     build->state = BUILD_COMPILE_FAILED;
     if (adapter->follows_source && strstr(build->log, ADAPTER_FILE))
         return blame_file_or_adapter(builder, flags, error);
-    return g_regex_match_simple("cs344-source/\\S+ .*error", build->log, G_REGEX_RAW, 0) ||
+    return g_regex_match_simple("cs344-source/\\S+ .*error", build->log, TEXT_BYTES, 0) ||
            builder_check_compiler(&builder->steps, error);
 }
 

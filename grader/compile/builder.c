@@ -6,6 +6,7 @@
 
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 #define STOPPED "nvcc error : compiling was stopped "
 
@@ -56,7 +57,7 @@ bool builder_run(struct builder *builder, const char *const *words, GError **err
 
     if (!builder->has_succeeded &&
         g_regex_match_simple("^\\S.*(No space left on device|Disk quota exceeded)",
-                             builder->build->log, G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+                             builder->build->log, TEXT_BYTES | G_REGEX_MULTILINE, 0))
         return fail(error, EXIT_CANNOT_GRADE,
                     "the disk that holds %s is full. Make room, or set TMPDIR to another folder.",
                     g_get_tmp_dir());
@@ -138,7 +139,7 @@ char **builder_undefined_symbols(const struct builder *builder, const char *cons
 
 bool symbols_match(char **symbols, const char *pattern)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, TEXT_BYTES, 0, NULL);
     while (*symbols && !g_regex_match(regex, *symbols, 0, NULL))
         symbols++;
     return *symbols;

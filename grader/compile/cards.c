@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 #define BEYOND_SIMULATOR                                                                   \
     "\\b(wgmma|tcgen05|setmaxnreg|multimem|mapa|mma\\.sp)[.:]|\\basync\\.bulk|%n?cluster|" \
@@ -65,7 +66,7 @@ static bool try_instead(const struct attempts *attempts, unsigned capability, co
 static bool is_beyond_simulator(const char *ptx)
 {
     g_autoptr(GRegex) beyond =
-        g_regex_new(BEYOND_SIMULATOR, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+        g_regex_new(BEYOND_SIMULATOR, TEXT_BYTES | G_REGEX_OPTIMIZE, 0, NULL);
     return g_regex_match(beyond, ptx, 0, NULL);
 }
 
@@ -73,7 +74,7 @@ static bool is_beyond_simulator(const char *ptx)
 static unsigned count_idle_kernels(const char *ptx)
 {
     g_autoptr(GRegex) effect = g_regex_new("\\b(st|atom|red|sust|wmma\\.store)\\.|\\bcall\\b",
-                                           G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+                                           TEXT_BYTES | G_REGEX_OPTIMIZE, 0, NULL);
     unsigned count = 0;
     for (const char *start = ptx, *end;
          (start = strstr(start, ".entry ")) && (end = strstr(start, "\n}\n")); start = end)

@@ -12,13 +12,13 @@ static GRegex *definition_regex(const char *name_pattern)
 {
     g_autofree char *pattern =
         g_strdup_printf("\\b(%s)\\s*\\(([^(){};]*+)\\)\\s*(?:noexcept\\s*)?\\{", name_pattern);
-    return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_new(pattern, TEXT_BYTES, 0, NULL);
 }
 
 static char *on_one_line(const char *start, const char *end)
 {
     g_autofree char *text = g_strstrip(g_strndup(start, (size_t)(end - start)));
-    g_auto(GStrv) words = g_regex_split_simple("\\s+", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) words = g_regex_split_simple("\\s+", text, TEXT_BYTES, 0);
     g_autofree char *joined = g_strjoinv(" ", words);
     return text_printable(joined);
 }

@@ -5,6 +5,7 @@
 #include "grader/asan/start.h"
 #include "grader/compile/stand_ins.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 #define FLAGS " -fsanitize=address -fsanitize-recover=address -fno-omit-frame-pointer"
 // It marks where size() ends.
@@ -33,8 +34,8 @@ static bool has_other_ideas(const struct nvcc_argument *option)
 {
     const char *text = option->value ? option->value : *option->words;
     if (g_strcmp0(option->name, "ccbin") == 0)
-        return g_regex_match_simple("(clang|icp?[cx]|nvc)[^/]*$", text, G_REGEX_RAW, 0);
-    return g_regex_match_simple("-f(no-)?sanitize=", text, G_REGEX_RAW, 0);
+        return g_regex_match_simple("(clang|icp?[cx]|nvc)[^/]*$", text, TEXT_BYTES, 0);
+    return g_regex_match_simple("-f(no-)?sanitize=", text, TEXT_BYTES, 0);
 }
 
 static bool brings_other_code(const struct nvcc_argument *argument)
@@ -43,7 +44,7 @@ static bool brings_other_code(const struct nvcc_argument *argument)
         g_strsplit(g_strcmp0(argument->name, "l") == 0 ? argument->value : "", ",", -1);
     for (char **name = names; *name; name++)
         if (!is_library_name(*name) &&
-            !g_regex_match_simple("^(m|c|dl|rt|pthread|gomp|stdc\\+\\+)$", *name, G_REGEX_RAW, 0))
+            !g_regex_match_simple("^(m|c|dl|rt|pthread|gomp|stdc\\+\\+)$", *name, TEXT_BYTES, 0))
             return true;
     return argument->role == NVCC_BINARY;
 }

@@ -1,5 +1,7 @@
 #include "grader/compile/lambdas.h"
 
+#include "grader/support/text.h"
+
 // The language itself needs the library for these. An error quotes its line of code.
 #define NEEDS_LIBRARY "\\b(std|typeid|new|initializer_list)\\b"
 
@@ -9,5 +11,5 @@ bool lambda_option_may_help(const struct builder *builder, bool may_use_std)
     if (builder->has_succeeded || log_shows_broken_limit(log))
         return false;
     return may_use_std ||
-           g_regex_match_simple("lambda|" NEEDS_LIBRARY, log, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+           g_regex_match_simple("lambda|" NEEDS_LIBRARY, log, TEXT_BYTES | G_REGEX_CASELESS, 0);
 }

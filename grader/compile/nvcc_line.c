@@ -58,10 +58,10 @@ static void argument_free(void *data)
 
 enum nvcc_role nvcc_role_of(const char *path)
 {
-    if (g_regex_match_simple("\\.cu$", path, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("\\.cu$", path, TEXT_BYTES | G_REGEX_CASELESS, 0))
         return NVCC_CUDA_SOURCE;
-    return g_regex_match_simple("\\.(c|cc|cxx|cpp)$", path, G_REGEX_RAW, 0) ? NVCC_HOST_SOURCE
-                                                                            : NVCC_BINARY;
+    return g_regex_match_simple("\\.(c|cc|cxx|cpp)$", path, TEXT_BYTES, 0) ? NVCC_HOST_SOURCE
+                                                                           : NVCC_BINARY;
 }
 
 // Reads the argument that begins at words[0].
@@ -104,7 +104,7 @@ static bool take_architecture(struct nvcc_line *line, const struct nvcc_argument
     unsigned asked = digits ? (unsigned)strtoul(digits, NULL, 10) : NATIVE_ARCHITECTURE;
     struct card_choice *card = &line->card;
     g_autofree char *other = g_strdup_printf("(?:sm|compute|lto)_(?!%u[af]?\\b)", asked);
-    card->is_certain = digits && !g_regex_match_simple(other, argument->value, G_REGEX_RAW, 0) &&
+    card->is_certain = digits && !g_regex_match_simple(other, argument->value, TEXT_BYTES, 0) &&
                        (!card->capability || (card->is_certain && card->capability == asked));
     card->capability = card->capability ? MIN(card->capability, asked) : asked;
     return true;
@@ -168,7 +168,7 @@ static bool add_variable(struct nvcc_line *line, const char *name, GError **erro
 
 bool nvcc_is_linkable(const char *path)
 {
-    return g_regex_match_simple("\\.(o|obj|a|so)$", path, G_REGEX_RAW, 0);
+    return g_regex_match_simple("\\.(o|obj|a|so)$", path, TEXT_BYTES, 0);
 }
 
 // -x overrides what the names of the sources say.

@@ -1,5 +1,7 @@
 #include "grader/compile/old_cuda.h"
 
+#include "grader/support/text.h"
+
 // nvcc quotes a name with ", and the host's compiler with ' or with curly quotes.
 #define QUOTED(names) "(?:\"|'|‘)(?:" names ")(?:\"|'|’)"
 #define IN_ERROR(pattern) "\\berror\\b.*" pattern
@@ -46,7 +48,7 @@ bool old_cuda_add_headers(GPtrArray *headers, const char *compiler_log)
     unsigned known = headers->len;
     for (size_t i = 0; i < G_N_ELEMENTS(needs); i++) {
         if (!g_ptr_array_find_with_equal_func(headers, needs[i].header, g_str_equal, NULL) &&
-            g_regex_match_simple(needs[i].pattern, compiler_log, G_REGEX_RAW, 0))
+            g_regex_match_simple(needs[i].pattern, compiler_log, TEXT_BYTES, 0))
             g_ptr_array_add(headers, (char *)needs[i].header);
     }
     return headers->len > known;
@@ -57,7 +59,7 @@ char **old_cuda_notes(const char *compiler_log)
     // As nvcc's front end puts it, or the host's compiler.
     g_autoptr(GRegex) warning = g_regex_new(
         "^(.+?)[(:](\\d+)[):].*\\bwarning\\b.*?(?:\\(\"|: )(CUDA 1\\d .*?)(?:\"\\)| \\[-W.*)?$",
-        G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GStrvBuilder) notes = g_strv_builder_new();
     g_autoptr(GMatchInfo) match = NULL;

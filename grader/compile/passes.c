@@ -166,7 +166,7 @@ static bool add_headers(GPtrArray *headers, const struct step *preprocessor)
     if (!g_file_get_contents(path, &text, &bytes, NULL))
         return false;
     g_autoptr(GRegex) marker =
-        g_regex_new("^# 1 \"([^<\n].*)\" 1\\b", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new("^# 1 \"([^<\n].*)\" 1\\b", TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match_full(marker, text, (gssize)bytes, 0, 0, &match, NULL);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {
@@ -227,7 +227,7 @@ static struct step *gather_logs(const struct plan *plan)
 // A front end has found a mistake, or a limit was broken: to try again would double the wait.
 static bool is_final(const struct step *failed)
 {
-    return g_regex_match_simple("\\(\\d+\\): (catastrophic )?error", failed->log, G_REGEX_RAW, 0) ||
+    return g_regex_match_simple("\\(\\d+\\): (catastrophic )?error", failed->log, TEXT_BYTES, 0) ||
            log_shows_broken_limit(failed->log);
 }
 

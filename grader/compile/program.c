@@ -158,10 +158,10 @@ static bool compile_afresh(struct unit *unit, struct builder *builder)
     struct stage_request request = stage_request_of(unit->request);
     request.omits_lambda_option =
         g_str_equal(suffix, ".cu") &&
-        !g_regex_match_simple(WANTS_LAMBDA_OPTION, file->code, G_REGEX_RAW, 0);
+        !g_regex_match_simple(WANTS_LAMBDA_OPTION, file->code, TEXT_BYTES, 0);
     // What its own headers hold is not known yet.
     request.may_use_std =
-        g_regex_match_simple(MENTIONS_STD "|#\\s*include\\s*\"", file->code, G_REGEX_RAW, 0);
+        g_regex_match_simple(MENTIONS_STD "|#\\s*include\\s*\"", file->code, TEXT_BYTES, 0);
     if (!file_write(copy, text, strlen(text), &unit->error) ||
         !stage_compile(builder, &request, words, folder, &unit->error))
         return false;
@@ -264,7 +264,7 @@ static bool blame_code(struct builder *builder, GError **error)
                     "is for '%s grade'.",
                     program_name());
     return g_regex_match_simple("(\\d\\): (catastrophic )?|\\d: (fatal )?)error|undefined ref", log,
-                                G_REGEX_RAW, 0) ||
+                                TEXT_BYTES, 0) ||
            builder_check_compiler(builder, error);
 }
 

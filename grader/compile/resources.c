@@ -6,6 +6,7 @@
 #include "grader/compile/cards.h"
 #include "grader/protocol/resources.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 enum {
     // The largest block allows 64 registers. PTX has a new one for each value, and a kernel keeps
@@ -35,11 +36,11 @@ static struct census take_census(const char *ptx)
 {
     struct census census = {g_ptr_array_new_with_free_func(g_free),
                             .words = g_array_new(FALSE, TRUE, sizeof(size_t))};
-    g_autoptr(GRegex) library = g_regex_new(LIBRARY_SYMBOL, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) library = g_regex_new(LIBRARY_SYMBOL, TEXT_BYTES, 0, NULL);
     g_autoptr(GRegex) declaration = g_regex_new(
         "^[ \t]*\\.(?:(?:visible \\.|weak \\.)?(entry|func)\\s+(?:\\([^)]*\\)\\s*)?([\\w$]+)|"
         "reg\\s+\\.[a-z](\\d+)\\s+%\\w+<(\\d+)>|local\\s[^[\n]*\\[(\\d+)\\])",
-        G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
+        TEXT_BYTES | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);
     size_t ignored = 0, *words = &ignored;
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(declaration, ptx, 0, &match); g_match_info_matches(match);
@@ -146,7 +147,7 @@ static char *table_of(const char *log, bool with_helpers)
     g_autoptr(GRegex) properties =
         g_regex_new("Function properties for (\\S+)\n.*?(\\d+) bytes stack frame.*\n"
                     "(?:.*: Used (\\d+) registers)?",
-                    G_REGEX_RAW, 0, NULL);
+                    TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(properties, log, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

@@ -97,7 +97,7 @@ static void add_file(const struct source *source, const char *path, const char *
     file->copy_path = g_strdup(copy_path);
     file->text = text;
     file->code = blank_comments_and_strings(text);
-    file->lines = g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0);
+    file->lines = g_regex_split_simple("\r\n|\r|\n", text, TEXT_BYTES, 0);
     for (char **line = file->lines; *line; line++, file->line_count++) {
         g_autofree char *raw = *line;
         *line = text_printable(raw);
@@ -155,7 +155,7 @@ static bool add_header(struct source *source, const struct source_file *includer
 static bool add_headers(struct source *source, struct search search, GError **error)
 {
     g_autoptr(GRegex) include = g_regex_new("^[ \\t]*#[ \\t]*include[ \\t]*\"([^\"\\n]+)\"",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                                            TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     for (unsigned i = 0; i < source->files->len; i++) {
         const struct source_file *file = source->files->pdata[i];
         g_autoptr(GMatchInfo) match = NULL;
@@ -290,7 +290,7 @@ static const struct source_file *find_in_place(const struct source *source, cons
     g_autofree char *real_path = realpath(path, NULL);
     // A program may run where its sources are not, and its findings still need their lines.
     bool has_gone =
-        !real_path && *path == '/' && g_regex_match_simple("\\.cuh?$", path, G_REGEX_RAW, 0);
+        !real_path && *path == '/' && g_regex_match_simple("\\.cuh?$", path, TEXT_BYTES, 0);
     const char *identity = has_gone ? path : real_path;
     const struct source_file *known = find_known(source, identity, path);
     if (known || !identity || source->files->len >= MAX_PROGRAM_FILES)
@@ -331,7 +331,7 @@ static gboolean append_user_name(const GMatchInfo *match, GString *result, void 
 char *source_restore_names(const struct source *source, const char *text)
 {
     g_autoptr(GRegex) copies = g_regex_new(
-        "(?:(?<![^\\s\"'`(])/[^\\s\"':]{0,400}/)?" COPY_ROOT "[^\\s\"':(,]+", G_REGEX_RAW, 0, NULL);
+        "(?:(?<![^\\s\"'`(])/[^\\s\"':]{0,400}/)?" COPY_ROOT "[^\\s\"':(,]+", TEXT_BYTES, 0, NULL);
     g_autofree char *restored =
         g_regex_replace_eval(copies, text, -1, 0, 0, append_user_name, (void *)source, NULL);
     return text_printable(restored ? restored : text);
@@ -341,7 +341,7 @@ bool source_mentions(const struct source *source, const char *pattern)
 {
     for (unsigned i = 0; i < source->files->len; i++) {
         const struct source_file *file = source->files->pdata[i];
-        if (g_regex_match_simple(pattern, file->code, G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+        if (g_regex_match_simple(pattern, file->code, TEXT_BYTES | G_REGEX_MULTILINE, 0))
             return true;
     }
     return false;

@@ -12,6 +12,7 @@
 #include "grader/compile/stand_ins.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 // How device code is made and stored is ours to choose.
 #define REPLACED_OPTIONS \
@@ -230,7 +231,7 @@ static bool check_not_static(const struct nvcc_line *line, GError **error)
         const struct nvcc_argument *option = line->arguments->pdata[i];
         const char *text = option->value ? option->value : *option->words;
         if (option->role == NVCC_OPTION &&
-            g_regex_match_simple("(^|[, ])--?static(-pie)?($|[, ])", text, G_REGEX_RAW, 0))
+            g_regex_match_simple("(^|[, ])--?static(-pie)?($|[, ])", text, TEXT_BYTES, 0))
             return fail(error, EXIT_USAGE,
                         "the simulator is a shared library, so leave out -static.");
     }

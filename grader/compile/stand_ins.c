@@ -16,7 +16,7 @@
 bool is_library_symbol(const char *symbol)
 {
     return g_regex_match_simple("^((" LIBRARIES "|npp[is]|nvml|nvJitLink)[A-Z]|" DRIVER ")\\w*$",
-                                symbol, G_REGEX_RAW, 0);
+                                symbol, TEXT_BYTES, 0);
 }
 
 bool is_library_name(const char *name)
@@ -24,12 +24,12 @@ bool is_library_name(const char *name)
     return g_regex_match_simple("^((" LIBRARIES
                                 "|cudart|nvJitLink)\\w*|cuda|cudadevrt|culibos|nvidia-ml|"
                                 "nvToolsExt)$",
-                                name, G_REGEX_RAW, 0);
+                                name, TEXT_BYTES, 0);
 }
 
 bool is_library_header(const char *name)
 {
-    return g_regex_match_simple("^(" LIBRARIES "|nvml)\\w*\\.h$", name, G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(" LIBRARIES "|nvml)\\w*\\.h$", name, TEXT_BYTES, 0);
 }
 
 static void append_path(GString *code, const char *path)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "grader/support/text.h"
+
 #define QUALIFIERS "const static extern volatile constexpr __shared__ __constant__ __restrict__"
 #define STATEMENT_WORDS "return else do goto case new delete throw using namespace struct"
 
@@ -30,7 +32,7 @@ static GArray *split(const char *code)
     g_autoptr(GRegex) regex = g_regex_new(
         "^[ \\t]*#(?:\\\\\\n|.)*|\\.?\\d(?:[eE][-+]|[\\w.])*|\\w+(?:::\\w+)*|<<<|>>>|->|"
         "(?:<<|>>|[-+*/%&|^<>=!])=|([-+&|<>])\\1|\\S",
-        G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     GArray *list = g_array_new(FALSE, FALSE, sizeof(struct token));
     struct token token = {g_strdup(""), .line = 1};
     g_array_append_val(list, token);

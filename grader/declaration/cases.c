@@ -74,7 +74,7 @@ static void read_variant(struct reader *reader, struct case_line *line, const ch
 // Spaces part the values, except those on both sides of a sign: "1 1024 * 256 + 1" has two.
 static char **split_values(const char *text)
 {
-    return g_regex_split_simple("(?<=[\\w).])\\s+(?=[-+]?[\\w(.])", text, G_REGEX_RAW, 0);
+    return g_regex_split_simple("(?<=[\\w).])\\s+(?=[-+]?[\\w(.])", text, TEXT_BYTES, 0);
 }
 
 static void read_part(struct reader *reader, struct case_line *line, const char *part)

@@ -63,7 +63,7 @@ static bool parse_parameter(struct signature *signature, const char *text, GErro
         return fail(error, EXIT_USAGE, "an entry point may have %d parameters.", MAX_ARGUMENTS);
     g_auto(GStrv) parts = g_regex_split_simple(
         "^(.*[\\s*&])(?!(?:int|char|short|long|const)\\b)([A-Za-z_]\\w{0,30})\\s*(\\[\\w*\\])?$",
-        text, G_REGEX_RAW, 0);
+        text, TEXT_BYTES, 0);
     if (g_strv_length(parts) < 3)
         return fail(error, EXIT_USAGE,
                     "the parameter '%.60s' needs a type, and a name of up to 31 characters.", text);
@@ -96,7 +96,7 @@ bool signature_parse(struct signature *signature, const char *text, GError **err
     g_auto(GStrv) parts = g_regex_split_simple(
         "^(optional\\s+)?(((?:(?:extern\\s+\"C\"|__\\w+__|inline|static)\\s+)*+)([^()]*[\\s*&])"
         "([A-Za-z_]\\w*)\\s*\\(([^()]*)\\))\\s*;?$",
-        text, G_REGEX_RAW, 0);
+        text, TEXT_BYTES, 0);
     if (g_strv_length(parts) < PART_COUNT)
         return fail(error, EXIT_USAGE,
                     "an entry is a declaration, such as void your_sum(const float *d_in, float "

@@ -51,7 +51,7 @@ static const struct allocator {
 static GPtrArray *names_in(const char *statements, const struct allocator *allocator)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GRegex) pattern = g_regex_new(allocator->source, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(allocator->source, TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern, statements, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -88,7 +88,7 @@ static struct calls count_calls(struct executable *executable, const struct call
     // The start of a function, or a call on x86-64 or AArch64.
     g_autoptr(GRegex) pattern =
         g_regex_new("^ *([[:xdigit:]]+)(?: <.*>:|:\\s+(?:\\w+ )?(?:call\\w*|bl)\\s.*?<(.*)>)$",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                    TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     struct calls calls = {0};
     for (g_regex_match(pattern, ask_binutils(executable, command), 0, &match);
@@ -97,7 +97,7 @@ static struct calls count_calls(struct executable *executable, const struct call
         uint64_t address = strtoull(parts[1], NULL, 16);
         if (!parts[2] && address > own)
             break;
-        bool counts = parts[2] && g_regex_match_simple(symbol, parts[2], G_REGEX_RAW, 0) &&
+        bool counts = parts[2] && g_regex_match_simple(symbol, parts[2], TEXT_BYTES, 0) &&
                       is_in_line(executable, allocation, start + address);
         calls.count = parts[2] ? calls.count + counts : 0;
         if (address <= own)
@@ -117,7 +117,7 @@ static char *name_at(struct executable *executable, const struct call_line *allo
     }
     bool is_ambiguous =
         total > 1 || g_regex_match_simple("(?i:alloc)\\w*\\s*\\(.*;.*(?i:alloc)\\w*\\s*\\(",
-                                          statements, G_REGEX_RAW, 0);
+                                          statements, TEXT_BYTES, 0);
     char *name = is_ambiguous ? NULL : name_in(statements);
     for (size_t i = 0; i < G_N_ELEMENTS(ALLOCATORS) && is_ambiguous && !name; i++) {
         g_autoptr(GPtrArray) names = names_in(statements, &ALLOCATORS[i]);
@@ -133,7 +133,7 @@ static char *name_at(struct executable *executable, const struct call_line *allo
 static bool returns_at_once(const struct call_line *call)
 {
     return g_regex_match_simple("\\breturn\\b[^;]*(alloc|\\bnew\\b)",
-                                call->file->lines[call->line - 1], G_REGEX_RAW, 0);
+                                call->file->lines[call->line - 1], TEXT_BYTES, 0);
 }
 
 char *buffer_name(struct executable *executable, const GArray *stack)

@@ -26,7 +26,7 @@ static void locate_first_mention(struct finding *finding, const struct source *s
 {
     g_autoptr(GRegex) mention = g_regex_new("(?|^()(?:\\S*ld: |In file included from | +from "
                                             ")?(\\S.*?)[(:](\\d+)\\b|\\bline (\\d+) of (.+))",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                                            TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(mention, text, 0, &match);
          g_match_info_matches(match) && finding->locations->len == 0;
@@ -119,7 +119,7 @@ static void read_compile_errors(struct executable *executable)
     const char *log = executable->build.log;
     g_autoptr(GRegex) error_line =
         g_regex_new("^(?:\\S.*?[ :;])?(?:[Ee]rror|fatal)(?: #[\\w-]+)? *: *(?!Ptx assembly)(.+)$",
-                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                    TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(error_line, log, 0, &match);
          g_match_info_matches(match) && executable->build_findings->len < MAX_COMPILE_ERRORS;
@@ -159,7 +159,7 @@ static void add_undefined_symbol(struct executable *executable, const char *symb
 static bool read_link_errors(struct executable *executable, GError **error)
 {
     g_autoptr(GRegex) undefined =
-        g_regex_new("^.*undefined reference to `(.+)'$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_regex_new("^.*undefined reference to `(.+)'$", TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(undefined, executable->build.log, 0, &match);
          g_match_info_matches(match) && executable->build_findings->len < MAX_COMPILE_ERRORS;

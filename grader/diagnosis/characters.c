@@ -130,8 +130,7 @@ static char *unknown_name(const char *message)
     g_autofree char *name = text_capture("(?|identifier \"(.+?)\" is undefined|no member \"(.+?)\"|"
                                          "(?:'|‘)(.+?)(?:'|’) was not declared)",
                                          message);
-    g_autoptr(GRegex) escape =
-        g_regex_new("\\\\(?:u|U0000)([[:xdigit:]]{4})", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) escape = g_regex_new("\\\\(?:u|U0000)([[:xdigit:]]{4})", TEXT_BYTES, 0, NULL);
     g_autofree char *unescaped =
         name ? g_regex_replace_eval(escape, name, -1, 0, 0, append_unescaped, NULL, NULL) : NULL;
     return unescaped ? plain_text(unescaped) : NULL;
@@ -142,7 +141,7 @@ static char *unknown_name(const char *message)
 static const char *find_twin(const struct source_file *file, const char *name)
 {
     g_autoptr(GRegex) word =
-        g_regex_new("\\w*+[\\x80-\\xff][\\w\\x80-\\xff]*+", G_REGEX_RAW, 0, NULL);
+        g_regex_new("\\w*+[\\x80-\\xff][\\w\\x80-\\xff]*+", TEXT_BYTES, 0, NULL);
     g_autofree char *escaped = g_regex_escape_string(name, -1);
     g_autofree char *latin =
         g_strdup_printf("(?<![\\w\\x80-\\xff])%s(?![\\w\\x80-\\xff])", escaped);
@@ -155,7 +154,7 @@ static const char *find_twin(const struct source_file *file, const char *name)
         if (g_str_equal(plain, name))
             return find_trap(file->code + start, file->code + end,
                              strpbrk(found, G_CSET_a_2_z G_CSET_A_2_Z) ||
-                                 g_regex_match_simple(latin, file->code, G_REGEX_RAW, 0));
+                                 g_regex_match_simple(latin, file->code, TEXT_BYTES, 0));
     }
     return NULL;
 }
@@ -179,7 +178,7 @@ static const char *find_in_macro(const struct source_file *file, const char *lin
         const char *trap = find_trap(at, at + strlen(definition), false);
         g_autofree char *name = trap ? text_capture("define\\s+(\\w+)", definition) : NULL;
         g_autofree char *use = g_strconcat("\\b", name, "\\b", NULL);
-        if (name && g_regex_match_simple(use, line, G_REGEX_RAW, 0))
+        if (name && g_regex_match_simple(use, line, TEXT_BYTES, 0))
             return trap;
     }
     return NULL;

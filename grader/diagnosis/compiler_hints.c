@@ -1,6 +1,7 @@
 // What a teaching assistant would say about the messages that beginners, and files written for
 // older versions of CUDA, get from nvcc.
 #include "grader/diagnosis/build_errors.h"
+#include "grader/support/text.h"
 
 struct hint {
     const char *pattern; // matches in the message, a line feed, and the line of code
@@ -119,7 +120,7 @@ static const struct hint hints[] = {
 static const char *find_hint(const struct hint *table, size_t count, const char *text)
 {
     for (size_t i = 0; i < count; i++) {
-        if (g_regex_match_simple(table[i].pattern, text, G_REGEX_RAW, 0))
+        if (g_regex_match_simple(table[i].pattern, text, TEXT_BYTES, 0))
             return table[i].hint;
     }
     return NULL;

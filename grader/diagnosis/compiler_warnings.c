@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "grader/support/text.h"
+
 enum { MAX_WARNINGS = 50, MAX_MESSAGE_BYTES = 300 };
 
 static void warning_clear(void *warning)
@@ -20,14 +22,14 @@ GArray *compiler_warnings_new(void)
 
 static enum warning_weight weigh(const char *message)
 {
-    if (g_regex_match_simple("never (referenced|used)|\\bunused\\b", message, G_REGEX_RAW, 0))
+    if (g_regex_match_simple("never (referenced|used)|\\bunused\\b", message, TEXT_BYTES, 0))
         return WARNING_UNUSED;
     return g_regex_match_simple(
                "before its value is set|missing return statement|use of \"=\" where|by zero|"
                "shift count is|subscript out of range|pointless comparison|has no effect|"
                "(pointer|reference) to local|is not allowed|cannot be directly|out of range|"
                "format string",
-               message, G_REGEX_RAW, 0)
+               message, TEXT_BYTES, 0)
                ? WARNING_TELLING
                : WARNING_OTHER;
 }
@@ -55,9 +57,9 @@ void compiler_warnings_add(GArray *warnings, const struct source *source, const 
 {
     g_autoptr(GRegex) pattern = g_regex_new("^(\\S.*?)(?|\\((\\d+)\\)()|:(\\d+)(:\\d+)): "
                                             "warning(?: #[\\w-]+)?: *(.+?)(?: \\[-W\\S+\\])?$",
-                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                                            TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     // Each instance of a template would repeat it.
-    g_autoptr(GRegex) instance = g_regex_new(" \\[with .*\\](?=\")", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) instance = g_regex_new(" \\[with .*\\](?=\")", TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(pattern, log, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -68,7 +70,7 @@ void compiler_warnings_add(GArray *warnings, const struct source *source, const 
         // What our own headers say of old features becomes a note: see compile/old_cuda.h.
         if (!warning.file || warning.file->is_helper || warning.line < 1 ||
             warning.line > warning.file->line_count ||
-            g_regex_match_simple("\\bCUDA 1\\d ", parts[4], G_REGEX_RAW, 0))
+            g_regex_match_simple("\\bCUDA 1\\d ", parts[4], TEXT_BYTES, 0))
             continue;
         g_autofree char *general = g_regex_replace_literal(instance, parts[4], -1, 0, "", 0, NULL);
         g_autofree char *start = g_strndup(general, MAX_MESSAGE_BYTES);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/diagnosis/statements.h"
+#include "grader/support/text.h"
 
 enum { MAX_SHOWN_LOOPS = 3 };
 
@@ -23,7 +24,7 @@ static bool surely_ends(const struct control *control)
     g_autoptr(GRegex) counted = g_regex_new(
         "^(?![^;]*(?:char|short|int8_t|int16_t))[^;]*;\\s*(\\w+)\\s*<=?\\s*([\\w.]+)[^;|]*;\\s*"
         "(?:\\+\\+\\s*\\1|\\1\\s*\\+\\+|\\1\\s*\\+=\\s*[1-9]\\d*)\\s*$",
-        G_REGEX_RAW, 0, NULL);
+        TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(counted, header, 0, &match))
         return false;
@@ -31,7 +32,7 @@ static bool surely_ends(const struct control *control)
     g_autofree char *change = g_strdup_printf(
         "(?<![\\w.])(%s|%s)\\s*(\\+\\+|--|([-+*/]|<<|>>)?=[^=])|(\\+\\+|--)\\s*(%s|%s)\\b",
         parts[1], parts[2], parts[1], parts[2]);
-    return !g_regex_match_simple(change, body, G_REGEX_RAW, 0);
+    return !g_regex_match_simple(change, body, TEXT_BYTES, 0);
 }
 
 // Innermost first.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grader/diagnosis/slips.h"
+#include "grader/support/text.h"
 
 #define BUILT_INS "threadIdx blockIdx blockDim gridDim"
 #define INTEGER_WORDS "int unsigned long size_t int64_t uint64_t uint32_t static_cast"
@@ -73,7 +74,7 @@ static const struct {
 static bool is_step_of_loop(const struct token *sign)
 {
     return token_is(sign, "+=") ||
-           g_regex_match_simple("stride|step", sign[-1].text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           g_regex_match_simple("stride|step", sign[-1].text, G_REGEX_CASELESS | TEXT_BYTES, 0);
 }
 
 bool slip_in_thread_index(const struct tokens *tokens, const struct token *token, struct slip *slip)
@@ -85,7 +86,7 @@ bool slip_in_thread_index(const struct tokens *tokens, const struct token *token
         return false;
     g_autofree char *shape = sorted(written, "+");
     char axis = shape[1];
-    if (g_regex_match_simple("^([DG].)\\*\\1$", shape, G_REGEX_RAW, 0) &&
+    if (g_regex_match_simple("^([DG].)\\*\\1$", shape, TEXT_BYTES, 0) &&
         is_step_of_loop(token - 1)) {
         *slip = (struct slip){SPOILS_INDEX, token,
                               .note = g_strdup_printf("this multiplies %sDim.%c by itself",
@@ -96,7 +97,7 @@ bool slip_in_thread_index(const struct tokens *tokens, const struct token *token
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(wrong_indices); i++) {
-        if (!g_regex_match_simple(wrong_indices[i].shape, shape, G_REGEX_RAW, 0))
+        if (!g_regex_match_simple(wrong_indices[i].shape, shape, TEXT_BYTES, 0))
             continue;
         *slip = (struct slip){
             SPOILS_INDEX, token, .note = g_strdup(wrong_indices[i].note),
@@ -114,7 +115,7 @@ enum side { NO_SIDE, ROWS, COLUMNS };
 
 static enum side side_named_by(const struct token *name)
 {
-    GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW;
+    GRegexCompileFlags flags = G_REGEX_CASELESS | TEXT_BYTES;
     if (!token_is_name(name))
         return NO_SIDE;
     if (g_regex_match_simple("rows|nrow|height|^(h|m|ny)$", name->text, flags, 0))
@@ -196,7 +197,7 @@ static bool may_count_bytes(const struct tokens *tokens, struct span size, unsig
                 : (g_ascii_isdigit(*token->text) && is_factor) ||
                       (token_is_name(token) && token_is(token + 1, "(")) ||
                       g_regex_match_simple("size(?!_t)|byte|sz|pitch", token->text,
-                                           G_REGEX_CASELESS | G_REGEX_RAW, 0))
+                                           G_REGEX_CASELESS | TEXT_BYTES, 0))
             return true;
     }
     return false;
@@ -211,7 +212,7 @@ bool slip_in_size(const struct tokens *tokens, const struct token *token, struct
     if (!pointer || !token_is(comma, ",") || !token_is(comma - 2, "&") ||
         !g_regex_match_simple(
             "^(unsigned)?(int|float|double|long|short|size_t|uchar4|float4|uint32_t|)\\*$",
-            pointer->type, G_REGEX_RAW, 0) ||
+            pointer->type, TEXT_BYTES, 0) ||
         (g_ascii_isdigit(*comma[1].text) && token_is(comma + 2, ") ,")) ||
         may_count_bytes(tokens, tokens_expression(tokens, comma + 1), 0))
         return false;

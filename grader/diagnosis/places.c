@@ -5,6 +5,7 @@
 
 #include "grader/diagnosis/buffer_names.h"
 #include "grader/diagnosis/host_loops.h"
+#include "grader/support/text.h"
 
 static const struct call_line *innermost(const GArray *stack)
 {
@@ -67,7 +68,7 @@ static gboolean append_mark(const GMatchInfo *match, GString *result, void *data
 static char *fill_marks(const struct marks *marks, const char *text)
 {
     g_autoptr(GRegex) mark =
-        g_regex_new("\\{(line|buffer|argument):(\\d\\d?)\\}", G_REGEX_RAW, 0, NULL);
+        g_regex_new("\\{(line|buffer|argument):(\\d\\d?)\\}", TEXT_BYTES, 0, NULL);
     g_autofree char *filled =
         g_regex_replace_eval(mark, text, -1, 0, 0, append_mark, (void *)marks, NULL);
     return source_restore_names(marks->executable->source, filled);

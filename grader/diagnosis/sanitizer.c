@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "grader/support/text.h"
+
 // It would take the guard zones for part of the buffers.
 const char *const sanitizer_settings[] = {"CS344_NO_GUARDS=1", NULL};
 
@@ -10,7 +12,7 @@ struct location sanitizer_location(const struct source *source, const char *repo
     // "at kernel(int *)+0x90 in file.cu:12", "at 0x90 in /path/file.cu:12:kernel(int *)", and the
     // "Device Frame:" lines of an inlined function's callers.
     g_autoptr(GRegex) frame = g_regex_new("^=+ +(?:at|Device Frame:?).*?[ :]([^\\s:]+):(\\d+)\\b",
-                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                                          TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(frame, report, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {

@@ -105,7 +105,7 @@ static void append_member(GString *text, Dwarf_Die *type, Dwarf_Word offset, uns
 
 static char *replace_first(const char *text, const char *pattern, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int start, end;
     if (!g_regex_match(regex, text, 0, &match) || !g_match_info_fetch_pos(match, 0, &start, &end))
@@ -161,7 +161,7 @@ static char *lasting_part(const char *symbol)
     const char *mark = strstr(symbol, SPLIT_MARK);
     GString *part = g_string_new_len(symbol, mark ? mark - symbol : (gssize)strlen(symbol));
     g_autoptr(GRegex) made_up =
-        g_regex_new("(\\d+)(?=_GLOBAL__N__|_INTERNAL_)", G_REGEX_RAW, 0, NULL);
+        g_regex_new("(\\d+)(?=_GLOBAL__N__|_INTERNAL_)", TEXT_BYTES, 0, NULL);
     for (bool has_one = true; has_one;) {
         g_autoptr(GMatchInfo) match = NULL;
         int start, end;

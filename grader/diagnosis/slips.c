@@ -71,7 +71,7 @@ static const struct kernel_record *launches_of(const struct search *search,
     for (unsigned i = 0; i < search->kernels->len; i++) {
         const struct kernel_record *kernel =
             &g_array_index(search->kernels, struct kernel_record, i);
-        if (g_regex_match_simple(pattern, kernel->name, G_REGEX_RAW, 0))
+        if (g_regex_match_simple(pattern, kernel->name, TEXT_BYTES, 0))
             return kernel;
     }
     return NULL;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "grader/asan/start.h"
+#include "grader/support/text.h"
 
 const struct module_record *module_of(const struct executable *executable, uint64_t address)
 {
@@ -24,7 +25,7 @@ static bool may_be_users(const struct module_record *module)
     return !module ||
            !g_regex_match_simple("^(/usr)?/lib|^linux-|^/proc/|/libasan\\.so|/(" ASAN_LIBRARY
                                  "|" RUNTIME_LIBRARY ")$",
-                                 module->path, G_REGEX_RAW, 0);
+                                 module->path, TEXT_BYTES, 0);
 }
 
 char *module_path(const struct executable *executable, const struct module_record *module)
@@ -71,7 +72,7 @@ static void read_frames(struct executable *executable, const struct module_recor
         g_string_append_printf(command, "\n%#" PRIx64, frames[i] - start);
 
     g_autoptr(GRegex) frame = g_regex_new("^(?:(0x[[:xdigit:]]+)\\n)?(.*)\\n(.*):(\\d+|\\?).*$",
-                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+                                          TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(frame, ask_binutils(executable, command->str), 0, &match);
          g_match_info_matches(match); g_match_info_next(match, NULL)) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "grader/support/text.h"
+
 #define WORD_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 enum { MAX_NESTING = 200, MAX_STATEMENT_LINES = 12 };
@@ -47,7 +49,7 @@ static bool begins_control(const char *at)
 static bool is_exit(const struct control *control)
 {
     g_autofree char *body = span_text(control->body);
-    return g_regex_match_simple("\\b(return|break|continue)\\b[^;]*;\\s*}?$", body, G_REGEX_RAW, 0);
+    return g_regex_match_simple("\\b(return|break|continue)\\b[^;]*;\\s*}?$", body, TEXT_BYTES, 0);
 }
 
 static const char *walk_statement(struct walk *walk, const char *at);

@@ -7,6 +7,7 @@
 #include "grader/diagnosis/shapes.h"
 #include "grader/diagnosis/statements.h"
 #include "grader/diagnosis/variables.h"
+#include "grader/support/text.h"
 
 enum { MAX_VALUES = 8 };
 
@@ -40,7 +41,7 @@ struct questions values_ask(const struct diagnosis *diagnosis)
 static GArray *paths_in(struct span span)
 {
     GArray *paths = g_array_new(FALSE, FALSE, sizeof(struct span));
-    g_autoptr(GRegex) path = g_regex_new(PATH, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) path = g_regex_new(PATH, TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match_full(path, span.start, span.end - span.start, 0, 0, &match, NULL);
     for (int start, end; g_match_info_matches(match); g_match_info_next(match, NULL)) {
@@ -56,7 +57,7 @@ static bool matches(struct span span, const char *pattern, const char *name)
     g_autofree char *text = span_text(span), *escaped = g_regex_escape_string(name, -1);
     g_autoptr(GString) filled = g_string_new(pattern);
     g_string_replace(filled, "NAME", escaped, 0);
-    return g_regex_match_simple(filled->str, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+    return g_regex_match_simple(filled->str, text, TEXT_BYTES | G_REGEX_DOTALL, 0);
 }
 
 // The statement, or the part of a header, that a place lies in.
@@ -108,7 +109,7 @@ static bool has_met(const struct choice *choice, const char *name)
 
 static bool is_special(const char *name)
 {
-    return g_regex_match_simple("^(threadIdx|blockIdx|blockDim|gridDim)\\.", name, G_REGEX_RAW, 0);
+    return g_regex_match_simple("^(threadIdx|blockIdx|blockDim|gridDim)\\.", name, TEXT_BYTES, 0);
 }
 
 static void show_names(struct choice *choice, struct span span, bool with_specials)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "grader/diagnosis/slips.h"
+#include "grader/support/text.h"
 
 #define WARP_CALLS                                                                            \
     "__shfl_down_sync __shfl_xor_sync __ballot_sync __any_sync __all_sync __reduce_add_sync " \
@@ -133,7 +134,7 @@ bool slip_in_start_value(const struct tokens *tokens, const struct token *token,
     const struct variable *variable =
         token_is(token + 1, "; ,") ? local_declared_at(tokens, token) : NULL;
     if (!variable || !g_regex_match_simple("^(unsigned|int|long|float|double|bool|size_t)+$",
-                                           variable->type, G_REGEX_RAW, 0))
+                                           variable->type, TEXT_BYTES, 0))
         return false;
     struct span scope = scope_of(tokens, variable);
     const struct token *first = span_find(scope, token->text);

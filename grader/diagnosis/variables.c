@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "grader/support/text.h"
+
 // A variable, or a part of one.
 struct object {
     Dwarf_Die type;
@@ -192,7 +194,7 @@ bool activation_read(const struct activation *activation, const char *path, unsi
     if (snapshot_look_up(snapshot->specials, path, &special))
         return g_snprintf(variable->text, sizeof variable->text, "%" PRIu64, special);
 
-    g_auto(GStrv) parts = g_regex_split_simple("\\.|->", path, G_REGEX_RAW, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("\\.|->", path, TEXT_BYTES, 0);
     char **part = parts;
     Dwarf_Die die;
     struct object object = {0};

@@ -68,7 +68,7 @@ struct listing listing_new(const struct diagnosis *diagnosis)
 {
     struct listing listing = {diagnosis,
                               g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev)};
-    g_autoptr(GRegex) tokens = g_regex_new(token_pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) tokens = g_regex_new(token_pattern, TEXT_BYTES, 0, NULL);
     for (unsigned i = 0; diagnosis->source && i < diagnosis->source->files->len; i++)
         g_ptr_array_add(listing.files, colour_lines(tokens, diagnosis->source->files->pdata[i]));
     return listing;

@@ -71,7 +71,7 @@ static char **command_environment(const struct child *child)
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
         if (!child->supervision->sandbox ||
-            g_regex_match_simple("^(PATH$|LD_LIBRARY_PATH$|CUDA_|NVCC_)", *name, G_REGEX_RAW, 0))
+            g_regex_match_simple("^(PATH$|LD_LIBRARY_PATH$|CUDA_|NVCC_)", *name, TEXT_BYTES, 0))
             environment = g_environ_setenv(environment, *name, g_getenv(*name), TRUE);
     }
     environment = g_environ_setenv(environment, WORKSPACE_VARIABLE,

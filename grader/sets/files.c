@@ -5,6 +5,7 @@
 #include "grader/declaration/declaration.h"
 #include "grader/sets/code.h"
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 #define HEADERS_FOLDER "include"
 
@@ -73,7 +74,7 @@ static void add_headers_folder(GPtrArray *names, const struct problem_set *set, 
     g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
     for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
         g_autofree char *name = g_build_filename(folder, entry, NULL);
-        if (g_regex_match_simple("^[^.].*\\.(h|hpp|cuh)$", entry, G_REGEX_RAW, 0))
+        if (g_regex_match_simple("^[^.].*\\.(h|hpp|cuh)$", entry, TEXT_BYTES, 0))
             add_if_there(names, set, name);
     }
 }
@@ -84,7 +85,7 @@ static void add_pictures(GPtrArray *names, const struct problem_set *set)
     g_autofree char *lesson = NULL;
     g_autoptr(GRegex) link = g_regex_new(
         "(?i)\\]\\(((?:\\./)?(?:\\w[\\w.-]*/)*\\w[\\w.-]*\\.(?:png|jpe?g|gif|svg|webp))[ )]",
-        G_REGEX_RAW, 0, NULL);
+        TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_file_get_contents(path, &lesson, NULL, NULL))
         return;

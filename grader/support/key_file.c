@@ -58,7 +58,7 @@ static bool read_lines(struct key_file *file, const char *path)
     g_autoptr(GString) text = g_string_new(valid);
     g_string_replace(text, "\uFEFF", "", 0);
     g_string_replace(text, "\u00A0", " ", 0);
-    file->lines = g_regex_split_simple("\r\n|\r|\n", text->str, G_REGEX_RAW, 0);
+    file->lines = g_regex_split_simple("\r\n|\r|\n", text->str, TEXT_BYTES, 0);
     tidy_lines(file->lines);
     return true;
 }
