@@ -121,6 +121,15 @@ __device__ inline uint64_t peek(const uint64_t *word)
     return value;
 }
 
+// From Hopper on, has the copy engine bring COUNT elements into the L2 cache, and does not wait.
+template <int COUNT, typename Element> __device__ void prefetchToL2(const Element *first)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"((uintptr_t)first / 16 * 16),
+                 "n"(COUNT * (int)sizeof(Element)));
+#endif
+}
+
 // The sum of `value` over the warp, in every lane.
 __device__ inline unsigned warpSum(unsigned value)
 {
@@ -196,4 +205,18 @@ __device__ __forceinline__ void readWide(const Element *array, size_t count, Tea
 
     if (tail + team.member < count)
         onElement(array[tail + team.member], tail + team.member);
+}
+
+// Has the grid read floats once, as visit(value).
+template <int LOADS, typename Visit>
+__device__ __forceinline__ void readFloats(const float *values, size_t count, Visit visit)
+{
+    readWide<float4, LOADS>(
+        values, count, wholeGrid(), [&](float value, size_t) { visit(value); },
+        [&](float4 four, size_t) {
+            visit(four.x);
+            visit(four.y);
+            visit(four.z);
+            visit(four.w);
+        });
 }

@@ -5,7 +5,7 @@
 static const struct {
     const char *prefix, *options;
 } libraries[] = {
-    {"npp", "-lnpps -lnppist -lnppig -lnppc"},
+    {"npp", "-lnpps -lnppist -lnppig -lnppidei -lnppc"},
     {"cublas", "-lcublas -lcublasLt"},
     {"cusparse", "-lcusparse"},
     {"cudnn", "-lcudnn"},

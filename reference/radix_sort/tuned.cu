@@ -8,9 +8,10 @@
 //    scan/tuned.cu, with one thread for each digit. It asks for several tiles' counts at a time.
 //  - Between passes a key and its position travel as one 8-byte pair. That halves the number of
 //    loads and stores, and doubles the length of each run in memory.
-//  - A small array is all latency, so it is sorted in one cooperative launch: every tile has a
-//  block
-//    of its own, and grid-wide barriers take the place of launches and of looking back.
+//  - Larger tiles make longer runs, so Hopper gets tiles as large as pay, and largest in the last
+//    pass, whose runs are split over two arrays. A block there also prefetches a later tile.
+//  - A small array is all latency, so it is sorted in one cooperative launch: every tile has its
+//    own block, and grid-wide barriers take the place of launches and of looking back.
 #include <cooperative_groups.h>
 
 #include "cs344.h"
@@ -29,6 +30,12 @@ struct Apart {
         return make_uint2(keys[i], positions[i]);
     }
 
+    template <int COUNT> __device__ void prefetch(size_t i) const
+    {
+        prefetchToL2<COUNT>(keys + i);
+        prefetchToL2<COUNT>(positions + i);
+    }
+
     __device__ void store(unsigned i, uint2 pair) const
     {
         keys[i] = pair.x;
@@ -42,6 +49,11 @@ struct Together {
     __device__ uint2 load(size_t i) const
     {
         return pairs[i];
+    }
+
+    template <int COUNT> __device__ void prefetch(size_t i) const
+    {
+        prefetchToL2<COUNT>(pairs + i);
     }
 
     __device__ void store(unsigned i, uint2 pair) const
@@ -97,8 +109,9 @@ __device__ unsigned sumOfLowerDigits(unsigned value, unsigned *warpSums)
 // ---- One tile in one pass ----
 
 // A block's shared memory. Each warp holds ROWS rows of 32 neighbouring pairs in its registers.
-template <int THREADS_, int ROWS_> struct Tile {
-    static constexpr int THREADS = THREADS_, ROWS = ROWS_;
+// A multiprocessor is to hold BLOCKS of them.
+template <int THREADS_, int ROWS_, int BLOCKS_> struct Tile {
+    static constexpr int THREADS = THREADS_, ROWS = ROWS_, BLOCKS = BLOCKS_;
     static constexpr int WARPS = THREADS / WARP_LANES, SIZE = THREADS * ROWS;
 
     uint2 sorted[SIZE];
@@ -203,8 +216,10 @@ __device__ void storeTile(const Tile &tile, Target target, unsigned count, int p
 
 // ---- Large arrays: a launch for each pass ----
 
-using LargeTile = Tile<256, 24>; // 57 KB, of the 64 KB that the oldest cards give a block
-constexpr int BLOCKS_PER_MULTIPROCESSOR = 3;
+using LargeTile = Tile<256, 24, 3>; // 57 KB, of the 64 KB that the oldest cards give a block
+using HopperTile = Tile<256, 40, 2>;
+using HopperLastTile = Tile<512, 44, 1>;
+constexpr int TILES_AHEAD = 64;
 constexpr int LOOK_BACK_TILES = 4;
 constexpr int COUNT_THREADS = 1024;
 
@@ -265,18 +280,20 @@ __device__ unsigned lookBack(const unsigned *statuses)
     }
 }
 
-template <typename Source, typename Target>
-__global__ void __launch_bounds__(LargeTile::THREADS, BLOCKS_PER_MULTIPROCESSOR)
-    sweep(Source source, Target target, unsigned count, int pass, const unsigned *totals,
-          unsigned *statuses)
+template <typename Tile, typename Source, typename Target>
+__device__ __forceinline__ void sweepTile(Source source, Target target, unsigned count, int pass,
+                                          const unsigned *totals, unsigned *statuses)
 {
     extern __shared__ uint2 sharedMemory[];
-    LargeTile &tile = *(LargeTile *)sharedMemory;
+    Tile &tile = *(Tile *)sharedMemory;
     bool hasDigit = threadIdx.x < DIGITS;
     unsigned *status = &statuses[blockIdx.x * DIGITS + threadIdx.x];
 
-    uint2 pairs[LargeTile::ROWS];
-    loadTile<LargeTile>(source, count, pairs);
+    uint2 pairs[Tile::ROWS];
+    loadTile<Tile>(source, count, pairs);
+    size_t ahead = (size_t)(blockIdx.x + TILES_AHEAD) * Tile::SIZE;
+    if (threadIdx.x == 0 && ahead + Tile::SIZE <= count)
+        source.template prefetch<Tile::SIZE>(ahead);
     unsigned index = 0;
     if (blockIdx.x == 0)
         index = sumOfLowerDigits(hasDigit ? totals[pass * DIGITS + threadIdx.x] : 0, tile.warpSums);
@@ -298,19 +315,39 @@ __global__ void __launch_bounds__(LargeTile::THREADS, BLOCKS_PER_MULTIPROCESSOR)
     storeTile(tile, target, count, pass);
 }
 
-template <typename Source, typename Target>
+template <typename Tile, typename Source, typename Target>
+__global__ void __launch_bounds__(Tile::THREADS, Tile::BLOCKS)
+    sweep(Source source, Target target, unsigned count, int pass, const unsigned *totals,
+          unsigned *statuses)
+{
+#if __CUDA_ARCH__ < 900
+    if constexpr (sizeof(Tile) == sizeof(LargeTile))
+#endif
+        sweepTile<Tile>(source, target, count, pass, totals, statuses);
+}
+
+static bool takesHopperTiles()
+{
+    cudaFuncAttributes compiled;
+    checkCudaErrors(cudaFuncGetAttributes(&compiled, sweep<HopperTile, Apart, Together>));
+    return compiled.ptxVersion >= 90 &&
+           deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) >= (int)sizeof(HopperLastTile);
+}
+
+template <typename Tile, typename Source, typename Target>
 static void launchSweep(Source source, Target target, unsigned count, int pass,
                         const unsigned *d_totals, unsigned *d_statuses)
 {
-    auto kernel = sweep<Source, Target>;
-    checkCudaErrors(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         sizeof(LargeTile)));
-    unsigned tiles = piecesOf(count, LargeTile::SIZE);
-    kernel<<<tiles, LargeTile::THREADS, sizeof(LargeTile)>>>(
-        source, target, count, pass, d_totals, d_statuses + (size_t)pass * tiles * DIGITS);
+    auto kernel = sweep<Tile, Source, Target>;
+    checkCudaErrors(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Tile)));
+    unsigned tiles = piecesOf(count, Tile::SIZE);
+    kernel<<<tiles, Tile::THREADS, sizeof(Tile)>>>(source, target, count, pass, d_totals,
+                                                   d_statuses);
     checkCudaErrors(cudaGetLastError());
 }
 
+template <typename Tile, typename LastTile>
 static void sortLarge(Apart input, Apart output, unsigned count, Together even, Together odd)
 {
     constexpr int COPY_BYTES = PASSES * DIGITS * sizeof(unsigned);
@@ -320,7 +357,7 @@ static void sortLarge(Apart input, Apart output, unsigned count, Together even, 
         residentBlocks(countDigits, COUNT_THREADS, copies * COPY_BYTES);
     static Scratch scratch;
 
-    size_t bytes = (1 + piecesOf(count, LargeTile::SIZE)) * COPY_BYTES;
+    size_t tiles = piecesOf(count, Tile::SIZE), bytes = (1 + tiles) * COPY_BYTES;
     unsigned *d_totals = (unsigned *)scratch.reserve(bytes);
     unsigned *d_statuses = d_totals + PASSES * DIGITS;
     checkCudaErrors(cudaMemsetAsync(d_totals, 0, bytes));
@@ -329,15 +366,15 @@ static void sortLarge(Apart input, Apart output, unsigned count, Together even, 
     countDigits<<<blocks, COUNT_THREADS, copies * COPY_BYTES>>>(input.keys, count, d_totals,
                                                                 copies);
     checkCudaErrors(cudaGetLastError());
-    launchSweep(input, even, count, 0, d_totals, d_statuses);
-    launchSweep(even, odd, count, 1, d_totals, d_statuses);
-    launchSweep(odd, even, count, 2, d_totals, d_statuses);
-    launchSweep(even, output, count, 3, d_totals, d_statuses);
+    launchSweep<Tile>(input, even, count, 0, d_totals, d_statuses);
+    launchSweep<Tile>(even, odd, count, 1, d_totals, d_statuses + tiles * DIGITS);
+    launchSweep<Tile>(odd, even, count, 2, d_totals, d_statuses + 2 * tiles * DIGITS);
+    launchSweep<LastTile>(even, output, count, 3, d_totals, d_statuses + 3 * tiles * DIGITS);
 }
 
 // ---- Small arrays: one launch ----
 
-using SmallTile = Tile<512, 4>;
+using SmallTile = Tile<512, 4, 1>;
 
 // Every block reads the counts of all, so more blocks than this would spend their time on that.
 constexpr unsigned MAX_SMALL_TILES = 256;
@@ -407,7 +444,7 @@ void your_sort(unsigned *d_inputVals, unsigned *d_inputPos, unsigned *d_outputVa
     static const unsigned resident = residentBlocks(sortSmall, SmallTile::THREADS);
     static Scratch pairScratch, lengthScratch;
 
-    if (numElems > RUN_END - LargeTile::SIZE) {
+    if (numElems > RUN_END - HopperLastTile::SIZE) {
         fprintf(stderr, "your_sort: %zu pairs do not fit the 31 bits of an index\n", numElems);
         exit(EXIT_FAILURE);
     }
@@ -418,7 +455,9 @@ void your_sort(unsigned *d_inputVals, unsigned *d_inputPos, unsigned *d_outputVa
 
     unsigned tiles = piecesOf(count, SmallTile::SIZE);
     if (tiles > resident || tiles > MAX_SMALL_TILES) {
-        sortLarge(input, output, count, even, odd);
+        static const auto sort = takesHopperTiles() ? sortLarge<HopperTile, HopperLastTile>
+                                                    : sortLarge<LargeTile, LargeTile>;
+        sort(input, output, count, even, odd);
         return;
     }
     void *d_lengths = lengthScratch.reserve(tiles * DIGITS * sizeof(unsigned));

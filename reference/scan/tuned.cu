@@ -124,14 +124,6 @@ __device__ void scanTile(const unsigned *in, unsigned *out, int count, uint64_t 
     }
 }
 
-// Has the copy engine bring a tile into the L2 cache, and does not wait for it.
-__device__ void prefetchTile(const unsigned *tile)
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(tile), "n"(TILE * 4));
-#endif
-}
-
 __global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
     scanTiles(const unsigned *in, unsigned *out, size_t count, uint64_t *statuses)
 {
@@ -139,7 +131,7 @@ __global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
     int inTile = min(count - start, (size_t)TILE);
     bool aligned = ((uintptr_t)in | (uintptr_t)out) % sizeof(uint4) == 0;
     if (threadIdx.x == 0 && aligned && start + (TILES_AHEAD + 1) * TILE <= count)
-        prefetchTile(in + start + TILES_AHEAD * TILE);
+        prefetchToL2<TILE>(in + start + TILES_AHEAD * TILE);
 
     if (aligned && inTile == TILE)
         scanTile<true>(in + start, out + start, TILE, statuses);

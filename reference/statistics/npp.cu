@@ -3,27 +3,7 @@
 #include <npps_statistics_functions.h>
 
 #include "median_by_sorting.h"
-
-static void checkNpp(NppStatus status)
-{
-    if (status >= NPP_SUCCESS) // the positive ones are warnings
-        return;
-    fprintf(stderr, "NPP failed with status %d\n", (int)status);
-    exit(EXIT_FAILURE);
-}
-
-static NppStreamContext describeDefaultStream()
-{
-    NppStreamContext context = {};
-    checkCudaErrors(cudaGetDevice(&context.nCudaDeviceId));
-    context.nMultiProcessorCount = deviceAttribute(cudaDevAttrMultiProcessorCount);
-    context.nMaxThreadsPerMultiProcessor = deviceAttribute(cudaDevAttrMaxThreadsPerMultiProcessor);
-    context.nMaxThreadsPerBlock = deviceAttribute(cudaDevAttrMaxThreadsPerBlock);
-    context.nSharedMemPerBlock = deviceAttribute(cudaDevAttrMaxSharedMemoryPerBlock);
-    context.nCudaDevAttrComputeCapabilityMajor = deviceAttribute(cudaDevAttrComputeCapabilityMajor);
-    context.nCudaDevAttrComputeCapabilityMinor = deviceAttribute(cudaDevAttrComputeCapabilityMinor);
-    return context;
-}
+#include "npp_calls.h"
 
 void your_mean_stddev(const float *d_values, size_t numElems, float *mean, float *stddev)
 {
