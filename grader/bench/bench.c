@@ -174,7 +174,9 @@ static void add_row(struct bench_section *section, const struct contender *conte
                     unsigned runs_wanted)
 {
     const char *entry_point = section->benchmark.entry_point;
-    if (contender->baseline.entry_point && g_strcmp0(contender->baseline.entry_point, entry_point))
+    const struct baseline *only = &contender->baseline;
+    if ((only->entry_point && g_strcmp0(only->entry_point, entry_point)) ||
+        (only->case_name && g_strcmp0(only->case_name, section->benchmark.case_name)))
         return;
     if (contender->status != ROW_TIMED) {
         section_add_untimed(section, contender->role, contender->label, contender->status,

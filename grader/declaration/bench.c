@@ -11,6 +11,14 @@ static const char *read_entry_point(struct reader *reader, const char *name)
     return g_intern_string(name);
 }
 
+static const struct test_case *find_case(const struct reader *reader, const char *name)
+{
+    for (const struct test_case *known = reader->set->cases; known->name; known++)
+        if (g_strcmp0(known->name, name) == 0)
+            return known;
+    return NULL;
+}
+
 static void read_flops(struct reader *reader, const char *text, const struct test_case *test_case,
                        struct benchmark *benchmark)
 {
@@ -30,10 +38,8 @@ static void read_benchmark(struct reader *reader, const char *key, struct benchm
     benchmark->case_name = g_intern_string(words[0]);
     benchmark->entry_point = read_entry_point(reader, words[1]);
     reader->declaration->times_each_entry |= words[1] != NULL;
-    const struct test_case *known = reader->set->cases;
-    while (known->name && known->name != benchmark->case_name)
-        known++;
-    if (!known->name) {
+    const struct test_case *known = find_case(reader, words[0]);
+    if (!known) {
         key_file_fail(&reader->file, "there is no case '%s'.", words[0]);
         return;
     }
@@ -64,13 +70,18 @@ static void read_baseline(struct reader *reader, const char *key, struct baselin
 {
     g_autofree char *value = key_file_value(&reader->file, key);
     if (!value || !text_matches("^[\\w.-]+\\.(cu|py)( *, *only +\\w+)?$", value)) {
-        key_file_fail(&reader->file, "a baseline is FILE.cu or FILE.py, and may add only ENTRY.");
+        key_file_fail(&reader->file,
+                      "a baseline is FILE.cu or FILE.py, and may add only ENTRY or only CASE.");
         return;
     }
     g_auto(GStrv) parts = key_file_split(value);
+    const char *only = parts[1] ? after_word(parts[1], "only") : NULL;
     *baseline =
-        (struct baseline){intern_and_free(text_printable(key)), g_intern_string(parts[0]),
-                          read_entry_point(reader, parts[1] ? after_word(parts[1], "only") : NULL)};
+        (struct baseline){intern_and_free(text_printable(key)), .file = g_intern_string(parts[0])};
+    if (find_case(reader, only) && !declaration_find_entry(reader->declaration, only))
+        baseline->case_name = g_intern_string(only);
+    else
+        baseline->entry_point = read_entry_point(reader, only);
 }
 
 void read_bench(struct reader *reader)

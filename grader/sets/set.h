@@ -154,6 +154,7 @@ struct baseline {
     const char *label;       // "CUB"
     const char *file;        // a submission, or a script that times itself if it ends in .py
     const char *entry_point; // the only one that it is a baseline for, or NULL
+    const char *case_name;   // likewise
 };
 
 // A section of the table of `cs344 bench`. Those that time the same case must follow each other.

@@ -43,6 +43,7 @@ test_a_mistake_names_its_line_and_what_is_allowed() {
     refused 's/d_in indices/calls 9/' 13 "1 to 4 calls"
     refused 's/^edge =/tiny =/' 14 "set twice"
     refused "s/1 33 257/$(seq -s ' ' 100)/" 14 "200 cases"
+    refused '/^coalesced/a [baselines]\nCUB = cub.cu, only huge' 19 "no entry point 'huge'"
     refused 's/^coalesced/coalescing/' 17 "bank_conflicts"
     refused 's/90%/0.9/' 17 "a limit such as 90%"
     refused 's/10 points/10 points, advice/' 17 "advice earns no points"
