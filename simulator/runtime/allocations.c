@@ -111,6 +111,7 @@ cudaError_t allocate_pointer(const char *call, enum region_kind kind, void **poi
     struct region *region = NULL;
     if (bytes)
         error = allocate_region(simulator, call, (struct label){.kind = kind}, bytes, &region);
+    check_handle_place(simulator, call, pointer);
     *pointer = region ? (void *)(uintptr_t)region->address : NULL;
     return error;
 }

@@ -1,6 +1,8 @@
 // CUDA arrays: memory that only textures, surfaces and copies can reach.
 #include "simulator/runtime/arrays.h"
 
+#include "simulator/runtime/host_bounds.h"
+
 static const char HANDLE_SORT[] = "array";
 
 struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
@@ -183,6 +185,7 @@ cudaError_t make_array(struct simulator *simulator, const char *call, struct cud
                         array.pitch * array_rows(&array) * array_slices(&array), &array.region);
     if (error)
         return error;
+    check_handle_place(simulator, call, handle);
     *handle = allocate(1, sizeof array);
     **handle = array;
     table_set(&simulator->handles, (uintptr_t)*handle, HANDLE_SORT, sizeof HANDLE_SORT, *handle);

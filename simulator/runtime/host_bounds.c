@@ -112,6 +112,9 @@ static const char *bounds_hint(const struct simulator *simulator, const struct h
         return "this variable is a pointer. Pass the pointer itself, without &.";
     if (use->call && is_vector_variable(block))
         return "this is the address of the vector, whose elements lie elsewhere: pass its data().";
+    if (use->call && use->writes)
+        return "the array needs an element for each of these calls, and its last index is one "
+               "less than their number.";
     if (block->storage == STORAGE_NEW && block->bytes <= sizeof(double))
         return "compare this with the number of elements. `new T(n)` makes one, and `new T[n]` "
                "makes n.";
@@ -228,17 +231,28 @@ static struct finding_record *report(struct simulator *simulator, const struct h
     return known;
 }
 
+static bool check_call(struct simulator *simulator, const struct host_access *use)
+{
+    struct host_buffer buffer;
+    if (!host_sanitizer() || !host_sanitizer()->first_poisoned(use->address, use->bytes))
+        return false;
+    // Either the range starts in its buffer, or it is outside from the start.
+    if (find_buffer(simulator, use->address, &buffer))
+        report(simulator, &buffer, use);
+    return true;
+}
+
 bool check_host_range(struct simulator *simulator, const char *call, const char *role,
                       uint64_t address, uint64_t bytes)
 {
-    struct host_buffer buffer;
-    if (!host_sanitizer() || !host_sanitizer()->first_poisoned(address, bytes))
-        return false;
-    // Either the range starts in its buffer, or it is outside from the start.
-    if (find_buffer(simulator, address, &buffer))
-        report(simulator, &buffer,
-               &(struct host_access){call, role, address, bytes, .writes = false});
-    return true;
+    return check_call(simulator,
+                      &(struct host_access){call, role, address, bytes, .writes = false});
+}
+
+void check_handle_place(struct simulator *simulator, const char *call, const void *place)
+{
+    check_call(simulator, &(struct host_access){call, "destination", (uintptr_t)place, sizeof place,
+                                                .writes = true});
 }
 
 // What is left of a buffer that has gone, or of a vector's capacity, is used as a GPU would. But

@@ -9,6 +9,8 @@
 // whether there was any. The call itself goes on, as on a GPU, where nothing checks this.
 bool check_host_range(struct simulator *simulator, const char *call, const char *role,
                       uint64_t address, uint64_t bytes);
+// The same for where a call puts the pointer or handle that it has made.
+void check_handle_place(struct simulator *simulator, const char *call, const void *place);
 // A memmove() that drops the bytes that its destination has no room for, and takes those that its
 // source lacks to be 0.
 void *move_within_bounds(void *to, const void *from, size_t bytes);

@@ -1,6 +1,7 @@
 // cudaMallocAsync and cudaFreeAsync: operations in a stream, like a launch or a copy.
 #include <inttypes.h>
 
+#include "simulator/runtime/host_bounds.h"
 #include "simulator/runtime/runtime.h"
 
 // A NULL pool is the current one of the stream's device.
@@ -16,6 +17,7 @@ static cudaError_t allocate_in_stream(const char *call, void **pointer, size_t b
         return capture_allocation(simulator, stream, call, pointer, bytes);
     if (check_capture_allows(simulator, call))
         return simulator->last_error;
+    check_handle_place(simulator, call, pointer);
     *pointer = NULL;
     if (!bytes)
         return cudaSuccess;

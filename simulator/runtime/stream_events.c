@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "simulator/runtime/host_bounds.h"
 #include "simulator/runtime/runtime.h"
 
 // What a GPU shows between two events with nothing in between. Programs divide by it.
@@ -32,6 +33,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags)
     struct CUevent_st *event = allocate(1, sizeof *event);
     event->flags = flags;
     event->device = this_thread()->device;
+    check_handle_place(simulator, "cudaEventCreate", handle);
     *handle = event->handle = handle_create(&simulator->streams.events, event);
     return cudaSuccess;
 }

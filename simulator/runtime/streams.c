@@ -1,6 +1,7 @@
 // Streams: which one a handle means, making one, and waiting for one.
 #include <stdlib.h>
 
+#include "simulator/runtime/host_bounds.h"
 #include "simulator/runtime/runtime.h"
 
 static void start_stream(struct streams *streams, struct CUstream_st *stream, enum stream_kind kind,
@@ -61,6 +62,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *handle, unsigned flags, i
     start_stream(&simulator->streams, stream, STREAM_CREATED, this_thread()->device);
     stream->flags = flags;
     set_priority(&stream->tuning, priority);
+    check_handle_place(simulator, "cudaStreamCreate", handle);
     *handle = stream->handle = handle_create(&simulator->streams.created, stream);
     return cudaSuccess;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "simulator/runtime/host_bounds.h"
+
 uint64_t keep_texture_object(struct simulator *simulator, const struct texture_object *object)
 {
     struct texture_object *kept = allocate(1, sizeof *kept);
@@ -56,6 +58,7 @@ cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *handle,
         sampler->geometry = array->height ? GEOMETRY_PLANE : GEOMETRY_LINE;
         sampler->layers = (uint32_t)array_slices(array);
     }
+    check_handle_place(simulator, __func__, handle);
     *handle = keep_texture_object(simulator, &object);
     return cudaSuccess;
 }

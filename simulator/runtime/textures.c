@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "simulator/runtime/host_bounds.h"
+
 static const char CALL[] = "cudaCreateTextureObject";
 
 static cudaError_t use_view(struct simulator *simulator, struct texture *texture,
@@ -208,6 +210,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *handle,
         if (region && !region->freed)
             events_report(&simulator->events, EVENT_TEXTURE_MADE, region);
     }
+    check_handle_place(simulator, __func__, handle);
     *handle = keep_texture_object(simulator, &object);
     return cudaSuccess;
 }

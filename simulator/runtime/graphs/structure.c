@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "simulator/runtime/graphs/graph.h"
+#include "simulator/runtime/host_bounds.h"
 
 struct graph *find_graph(struct simulator *simulator, cudaGraph_t handle, const char *call)
 {
@@ -171,6 +172,7 @@ cudaError_t cudaGraphCreate(cudaGraph_t *handle, unsigned flags)
     if (!handle || flags)
         return refuse(simulator, cudaErrorInvalidValue, "",
                       "cudaGraphCreate is given a null pointer, or flags other than 0");
+    check_handle_place(simulator, __func__, handle);
     *handle = new_graph(simulator)->handle;
     return cudaSuccess;
 }

@@ -66,6 +66,20 @@ static void copies()
     free(heap);
 }
 
+static void handles()
+{
+    cudaStream_t streams[2];
+    cudaEvent_t *events = (cudaEvent_t *)malloc(2 * sizeof *events);
+    std::vector<int *> buffers(2);
+    cudaStreamCreate(streams + 1 + is("stream_handle")); // <- stream_handle out_of_bounds cudaStreamCreate runs 8 bytes past the end of its destination, `streams`
+    cudaEventCreate(events + 1 + is("event_handle")); // <- event_handle out_of_bounds an element for each of these calls
+    cudaMalloc(buffers.data() + 1 + is("buffer_pointer"), BYTES * !is("buffer_pointer")); // <- buffer_pointer out_of_bounds cudaMalloc runs 8 bytes past the end
+    if (!is("stream_handle")) cudaStreamDestroy(streams[1]);
+    if (!is("event_handle")) cudaEventDestroy(events[1]);
+    if (!is("buffer_pointer")) cudaFree(buffers[1]);
+    free(events);
+}
+
 static int *make(int count) { return (int *)malloc(count * sizeof(int)); }
 
 static void loops()
@@ -180,6 +194,7 @@ int main(int count, char **arguments)
     cudaMalloc(&d_values, SPARE);
     number<<<1, 2 * N>>>(d_values);
     copies();
+    handles();
     loops();
     lifetimes();
     releases();
