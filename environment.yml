@@ -21,6 +21,7 @@ dependencies:
   - glib
   - jansson
   - elfutils
+  - libedit
   # The pkg-config files of GLib, elfutils and libarchive ask for these.
   - expat
   - xz

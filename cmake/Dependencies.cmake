@@ -1,6 +1,6 @@
 # The libraries that we link, each found once.
 #
-#   always                PkgConfig::GLIB (with GIO), PkgConfig::JANSSON, PkgConfig::LIBDW
+#   always                PkgConfig::GLIB (with GIO), PkgConfig::JANSSON, PkgConfig::LIBDW, PkgConfig::LIBEDIT
 #   if CMOCKA_FOUND       PkgConfig::CMOCKA
 #   if LIBARCHIVE_FOUND   PkgConfig::LIBARCHIVE
 #   if LIBCSV_FOUND       cs344_libcsv
@@ -11,6 +11,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72 gio-2.0 gio-unix-2.0)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 pkg_check_modules(LIBARCHIVE IMPORTED_TARGET libarchive)
 

@@ -41,6 +41,7 @@ missing_packages() {
         pkg-config --exists gio-unix-2.0 2>/dev/null || echo libglib2.0-dev
         pkg-config --exists jansson 2>/dev/null || echo libjansson-dev
         pkg-config --exists libdw 2>/dev/null || echo libdw-dev
+        pkg-config --exists libedit 2>/dev/null || echo libedit-dev
         [[ -n $nvcc ]] || python3 -m pip --version &>/dev/null || echo python3-pip
         ;;
     tests)

@@ -4,7 +4,7 @@ add_subdirectory(toolkit)
 
 file(GLOB sources CONFIGURE_DEPENDS
   launch_rules.c support/*.c ptx/*.c memory/*.c decode/*.c execute/*.c checkers/*.c checkers/race/*.c runtime/*.c runtime/graphs/*.c runtime/in_kernel/*.c
-  speculation/*.c texture/*.c)
+  speculation/*.c texture/*.c debugger/*.c)
 add_library(cs344_simulator_parts OBJECT ${sources} "${PROJECT_SOURCE_DIR}/datasets/random.c")
 # GCC would also pack neighbouring fields into vectors, which stalls on the narrow stores before it.
 target_compile_options(cs344_simulator_parts PRIVATE -O3 -fno-tree-slp-vectorize -fno-semantic-interposition ${CS344_SIMD_FLAGS})
@@ -31,3 +31,7 @@ add_custom_command(OUTPUT "${sealed}"
 add_library(cs344_simulator STATIC "${sealed}")
 set_target_properties(cs344_simulator PROPERTIES LINKER_LANGUAGE C)
 target_link_libraries(cs344_simulator PUBLIC cs344_protocol Threads::Threads m)
+
+# The debugger reads PTX with the same parser.
+add_library(cs344_ptx STATIC "$<FILTER:$<TARGET_OBJECTS:cs344_simulator_parts>,INCLUDE,/(ptx|support)/[^/]*$>")
+set_target_properties(cs344_ptx PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

@@ -324,6 +324,7 @@ enum event {
     EVENT_MATRIX_PRODUCT,   // struct site
     EVENT_ODD_FRAGMENT,     // struct fragment_address
     EVENT_BRANCH,           // struct branch_taken, for conditional branches
+    EVENT_MARK,             // struct site, under the debugger
     EVENT_CONDITION_SET,    // struct condition_set
     EVENT_FAULT,            // struct fault
     EVENT_TEXTURE_FAULT,    // struct texture_fault

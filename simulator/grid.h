@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "grader/protocol/record.h"
 #include "simulator/card.h"
 #include "simulator/decode/program.h"
 
@@ -89,6 +90,13 @@ static inline unsigned first_lane(uint32_t lanes)
 static inline unsigned lane_count(uint32_t lanes)
 {
     return (unsigned)__builtin_popcount(lanes);
+}
+
+static inline struct thread_id site_thread_id(const struct site *site)
+{
+    const struct block_id *block = site->warp->block;
+    return (struct thread_id){block->launch->serial, block->index,
+                              site->warp->index * WARP_SIZE + first_lane(site->lanes)};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `lane` is declared here

@@ -71,9 +71,10 @@ static bool write_job(const struct execution_request *request, int file)
         .last_launch = request->last_launch,
         .device_bytes = PROGRAM_DEVICE_BYTES,
         .device = options->device,
-        .cores = options->jobs,
+        .cores = request->debugger ? 0 : options->jobs,
         .is_fast = options->is_fast,
         .prints_to_terminal = options->prints_to_terminal,
+        .is_debugged = request->debugger != NULL,
     };
     for (; job->probe_count < request->probe_count; job->probe_count++)
         job->probes[job->probe_count] = request->probes[job->probe_count];
@@ -110,6 +111,7 @@ static bool run_process(struct execution *execution, const struct execution_requ
         .attendant =
             &(struct process_attendant){request->input, request->options->keeps_stderr_apart,
                                         on_output, on_tick, &attendance},
+        .debugger = request->debugger,
     };
     return process_run(&executable->supervision, &process, &execution->process, error);
 }

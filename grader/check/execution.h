@@ -16,6 +16,7 @@ struct execution_request {
     unsigned probe_count;
     unsigned cpu_seconds;
     const char *const *prefix, *const *settings; // for a tool around it; may be NULL
+    const struct process_debugger *debugger;     // or NULL
 };
 
 struct execution {

@@ -114,8 +114,26 @@ static char **split_off_program(struct invocation *invocation, char **words)
     return g_strv_builder_end(own);
 }
 
-enum exit_code command_run(const struct command *command, char **arguments, GError **error)
+// Returns the command's name and its words.
+static char **double_dashes(const struct command *command, char **words)
 {
+    char **doubled = g_strdupv(words - 1);
+    for (char **word = doubled + 1;
+         command->takes_single_dashes && *word && !g_str_equal(*word, "--");) {
+        char *typed = *word;
+        char *longer = *word = g_strconcat("-", typed, NULL);
+        bool is_own = *typed == '-' && own_option_length(command, word) > 0;
+        *word = is_own ? longer : typed;
+        g_free(is_own ? typed : longer);
+        word += MAX(own_option_length(command, word), 1);
+    }
+    return doubled;
+}
+
+enum exit_code command_run(const struct command *command, char **typed, GError **error)
+{
+    g_auto(GStrv) words = double_dashes(command, typed);
+    char **arguments = words + 1;
     g_autoptr(GHashTable) values =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, option_value_free);
     struct invocation invocation = {.command = command, .values = values};

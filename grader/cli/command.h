@@ -34,6 +34,8 @@ struct command {
     // May be NULL for never.
     bool (*names_program)(char **words);
 
+    bool takes_single_dashes; // before its options' names too, as gdb does
+
     // Returns the exit code. If it sets `error`, that is printed and decides the exit code instead.
     enum exit_code (*run)(const struct invocation *invocation, GError **error);
 };

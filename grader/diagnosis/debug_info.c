@@ -7,6 +7,8 @@
 
 #define FIRST_SYMBOL (UINT64_C(1) << 40)
 
+enum { MAX_DEPTH = 64 };
+
 Dwarf_Addr debug_info_address(const struct debug_info *info, const char *name)
 {
     return GPOINTER_TO_SIZE(g_hash_table_lookup(info->addresses, name));
@@ -168,11 +170,43 @@ bool die_member_offset(Dwarf_Die *member, Dwarf_Word *offset)
     Dwarf_Attribute attribute;
     Dwarf_Op *steps;
     size_t count;
-    if (dwarf_hasattr(member, DW_AT_bit_size) ||
-        !dwarf_attr(member, DW_AT_data_member_location, &attribute) ||
+    if (!dwarf_attr(member, DW_AT_data_member_location, &attribute) ||
         dwarf_getlocation(&attribute, &steps, &count) != 0 || count != 1 ||
         steps->atom != DW_OP_plus_uconst)
         return false;
     *offset = steps->number;
+    return true;
+}
+
+static bool find_scopes(Dwarf_Die *outer, Dwarf_Addr address, GArray *scopes, unsigned depth)
+{
+    FOR_EACH_CHILD(child, outer)
+    {
+        bool holds = dwarf_haspc(&child, address) > 0;
+        if (holds)
+            g_array_append_val(scopes, child);
+        bool may_hold = holds || !dwarf_hasattr(&child, DW_AT_low_pc);
+        if ((may_hold && depth < MAX_DEPTH && find_scopes(&child, address, scopes, depth + 1)) ||
+            holds)
+            return true;
+    }
+    return false;
+}
+
+GArray *die_scopes(Dwarf_Die *outer, Dwarf_Addr address)
+{
+    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+    find_scopes(outer, address, scopes, 0);
+    return scopes;
+}
+
+bool location_register(const Dwarf_Op *steps, size_t count, char name[REGISTER_NAME_BYTES])
+{
+    if (count != 1 || steps->atom != DW_OP_regx)
+        return false;
+    memset(name, 0, REGISTER_NAME_BYTES);
+    for (size_t i = 0; i < sizeof steps->number; i++)
+        name[i] = (char)(steps->number >> 8 * i);
+    g_strreverse(name);
     return true;
 }

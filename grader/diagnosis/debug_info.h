@@ -29,8 +29,16 @@ const char *debug_info_file(const struct debug_info *info, Dwarf_Word number);
 // The type of a variable, a member, a pointer or an array, without typedefs and qualifiers.
 bool die_type(Dwarf_Die *die, Dwarf_Die *type);
 Dwarf_Word die_number(Dwarf_Die *die, unsigned attribute, Dwarf_Word fallback);
-// Of a member or a base class. False for a bit field, or a static member.
+// Of a member or a base class. False for a static member.
 bool die_member_offset(Dwarf_Die *member, Dwarf_Word *offset);
+
+// The functions and the blocks within `outer` that hold an address: Dwarf_Die, outermost first.
+GArray *die_scopes(Dwarf_Die *outer, Dwarf_Addr address);
+
+enum { REGISTER_NAME_BYTES = sizeof(Dwarf_Word) + 1 };
+
+// Whether a location is a register. The bytes of its number spell its name.
+bool location_register(const Dwarf_Op *steps, size_t count, char name[REGISTER_NAME_BYTES]);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `child` is declared here
 #define FOR_EACH_CHILD(child, parent)                                                  \

@@ -86,9 +86,9 @@ static void append_member(GString *text, Dwarf_Die *type, Dwarf_Word offset, uns
         Dwarf_Word start, bytes;
         Dwarf_Die member_type;
         struct shape shape;
-        if (!die_member_offset(&member, &start) || !die_type(&member, &member_type) ||
-            dwarf_aggregate_size(&member_type, &bytes) != 0 || offset - start >= bytes ||
-            !read_shape(member_type, &shape))
+        if (dwarf_hasattr(&member, DW_AT_bit_size) || !die_member_offset(&member, &start) ||
+            !die_type(&member, &member_type) || dwarf_aggregate_size(&member_type, &bytes) != 0 ||
+            offset - start >= bytes || !read_shape(member_type, &shape))
             continue;
         // Names such as __half's `__x`, and those that nvcc gives base classes, are not the user's.
         const char *name = dwarf_diename(&member);

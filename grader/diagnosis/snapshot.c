@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 64 };
-
 bool snapshot_look_up(GHashTable *table, const char *name, uint64_t *number)
 {
     const char *digits = name ? g_hash_table_lookup(table, name) : NULL;
@@ -29,31 +27,15 @@ static const char *latest(GHashTable *times, const char *prefix, uint64_t *time)
     return found;
 }
 
-// Appends the function and the blocks within `outer` that hold an address.
-static bool find_scopes(Dwarf_Die *outer, Dwarf_Addr address, GArray *scopes, unsigned depth)
-{
-    FOR_EACH_CHILD(child, outer)
-    {
-        bool holds = dwarf_haspc(&child, address) > 0;
-        if (holds)
-            g_array_append_val(scopes, child);
-        bool may_hold = holds || !dwarf_hasattr(&child, DW_AT_low_pc);
-        if ((may_hold && depth < MAX_DEPTH && find_scopes(&child, address, scopes, depth + 1)) ||
-            holds)
-            return true;
-    }
-    return false;
-}
-
 static void add_activations(struct snapshot *snapshot, const struct frame *frame)
 {
     uint64_t time;
     const char *label = latest(frame->labels, "", &time);
     const char *statement = latest(frame->statements, "", &time);
-    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
     if (!frame->info || !label || !statement)
         return;
-    find_scopes(&frame->info->unit, debug_info_address(frame->info, label), scopes, 0);
+    g_autoptr(GArray) scopes =
+        die_scopes(&frame->info->unit, debug_info_address(frame->info, label));
     char *rest;
     Dwarf_Word file = strtoul(statement, &rest, 10), line = strtoul(rest + (*rest != 0), NULL, 10);
     for (unsigned i = scopes->len; i-- > 0;) {

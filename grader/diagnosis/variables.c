@@ -58,7 +58,7 @@ static bool select_member(const struct snapshot *snapshot, struct object *object
     {
         Dwarf_Word offset;
         if (g_strcmp0(dwarf_diename(&member), name) != 0 || !object->is_in_memory ||
-            !die_member_offset(&member, &offset))
+            dwarf_hasattr(&member, DW_AT_bit_size) || !die_member_offset(&member, &offset))
             continue;
         object->bits += offset;
         return die_type(&member, &object->type) && follow_reference(snapshot, object);
@@ -73,15 +73,12 @@ struct expression {
     uint64_t time; // since which the variable has been there
 };
 
-// The bytes of a register's number spell its name. `table` is one of a frame's.
+// `table` is one of a frame's.
 static bool look_up_register(GHashTable *table, struct expression place, uint64_t *number)
 {
-    char name[sizeof(Dwarf_Word) + 1] = "";
-    if (place.count != 1 || place.steps->atom != DW_OP_regx)
-        return false;
-    for (size_t i = 0; i < sizeof place.steps->number; i++)
-        name[i] = (char)(place.steps->number >> 8 * i);
-    return snapshot_look_up(table, g_strreverse(name), number);
+    char name[REGISTER_NAME_BYTES];
+    return location_register(place.steps, place.count, name) &&
+           snapshot_look_up(table, name, number);
 }
 
 static bool evaluate(const struct frame *frame, struct expression place, struct object *object)

@@ -58,6 +58,8 @@ static void set_limits(struct trial *trial, const struct run_request *request, s
         .output_bytes = options->limits.output_bytes,
         .file_bytes = FILE_BYTES,
     };
+    if (request->debugger)
+        job->host_seconds = trial->limits.cpu_seconds = trial->limits.idle_seconds = 0;
     if (is_on_gpu) {
         // Whether the host spins or sleeps while it waits for a kernel is the driver's choice.
         trial->limits.cpu_seconds = (unsigned)(factor * GPU_SECONDS) + job->host_seconds;
@@ -78,6 +80,7 @@ static void describe_job(struct job *job, const struct submission *submission,
     job->has_loose_streams = submission->executable.build.has_loose_streams;
     job->profile = options->profile && is_simulated;
     job->trace = options->trace && is_simulated;
+    job->is_debugged = request->debugger != NULL;
     for (; job->probe_count < request->probe_count; job->probe_count++)
         job->probes[job->probe_count] = request->probes[job->probe_count];
     job_set_foreign_roots(job, submission->lab->toolkit.folder);
@@ -112,6 +115,7 @@ static bool start_worker(struct trial *trial, const struct run_request *request,
         .folder = submission->executable.build.folder,
         .settings = request->settings ? request->settings : (const char *[]){setting, NULL},
         .limits = trial->limits,
+        .debugger = request->debugger,
     };
     struct supervision supervision = submission->executable.supervision;
     if (request->cancellable)
@@ -190,6 +194,8 @@ static bool make_calls(struct trial *trial, const struct run_request *request, G
     for (unsigned i = 0; i < trial->calls->argument_count; i++) {
         trial->calls->arguments[i].got = NULL;
         trial->argument_names[i] = submission_argument_name(submission, trial->calls, i);
+        if (request->argument_names && !request->argument_names[i])
+            request->argument_names[i] = g_strdup(trial->argument_names[i]);
     }
     return true;
 }

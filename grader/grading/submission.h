@@ -48,6 +48,9 @@ struct run_request {
     const struct access_probe *probes; // see struct job
     unsigned probe_count;
     GCancellable *cancellable; // in place of the options' own, or NULL
+
+    const struct process_debugger *debugger; // or NULL
+    char **argument_names; // or NULL; otherwise it gets a copy of each before the worker starts
 };
 
 // Runs one case in a worker of its own, and judges it. Several threads may do so at once.

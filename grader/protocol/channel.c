@@ -22,6 +22,22 @@ void channel_redirect(int (*chooser)(enum record_type type, const void *body))
     choose_descriptor = chooser;
 }
 
+static void (*observe_finding)(const struct finding_record *finding);
+
+void channel_observe_findings(void (*observer)(const struct finding_record *finding))
+{
+    observe_finding = observer;
+}
+
+int channel_move_aside(int descriptor)
+{
+    enum { FIRST_PRIVATE_FD = 200 };
+    int first = getdtablesize() < 2 * FIRST_PRIVATE_FD ? getdtablesize() / 2 : FIRST_PRIVATE_FD;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, first);
+    close(descriptor);
+    return moved;
+}
+
 static void write_all(int descriptor, const void *data, size_t bytes)
 {
     const char *next = data;
@@ -105,6 +121,8 @@ void channel_send(enum record_type type, const void *body, size_t bytes)
     if (type == RECORD_FINDING)
         remember_refusal(body);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (type == RECORD_FINDING && observe_finding)
+        observe_finding(body);
 }
 
 // The first object that the loader lists is the program itself.

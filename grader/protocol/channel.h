@@ -11,6 +11,12 @@ void channel_send(enum record_type type, const void *body, size_t bytes);
 // From now on, `chooser` gives each record's descriptor in place of RECORDS_FD, or -1 to drop it.
 void channel_redirect(int (*chooser)(enum record_type type, const void *body));
 
+// From now on, `observer` sees each finding after it has been sent.
+void channel_observe_findings(void (*observer)(const struct finding_record *finding));
+
+// Gives an inherited descriptor a number out of the way of those that the program opens.
+int channel_move_aside(int descriptor);
+
 // From now on, `excuse` is sent in place of each error. NULL ends that.
 void channel_excuse_errors(const struct finding_record *excuse);
 

@@ -93,6 +93,7 @@ struct job {
     bool profile;            // send RECORD_PROFILE
     bool prints_to_terminal; // through cs344, so a program's output comes line by line
     bool trace;              // send RECORD_TRACE
+    bool is_debugged;        // see debug.h
 
     // The run takes a snapshot at each of these, and ends after the last.
     uint32_t probe_count;

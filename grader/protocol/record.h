@@ -39,6 +39,12 @@ enum severity {
 
 enum { MAX_HOST_FRAMES = 24, MAX_PLACES = 4, MAX_CALLERS = 4 };
 
+struct thread_id {
+    uint64_t launch; // among all launches, from 1; 0 for no thread
+    uint64_t block;  // x varies fastest, in both
+    uint32_t index;
+};
+
 // A place in the submission: a line of device code, or a host call stack. Of a stack, cs344 shows
 // the innermost frame that lies in one of the student's files.
 struct place {
@@ -52,6 +58,7 @@ struct place {
     // an empty path for the same file as before.
     char callers[MAX_PATH_BYTES];
     bool callers_are_choices; // each calls it directly, and which one did is not known
+    struct thread_id thread;  // that is here, if one is known
 };
 
 // One of the launches of a kernel.
@@ -93,6 +100,8 @@ struct finding_record {
     bool is_in_host_loop; // a timeout whose places the host has lately been at, time and again
     struct launch_record launch; // that was running
     struct access_probe probe;   // of the access at the first place, if its index is worth showing
+    uint64_t contested_address;  // of a race
+    uint32_t later_place;        // the one of its first two places that came second
     // Where the element that the message names lies in the variable whose symbol is `buffer`.
     int64_t element_offset;
     uint32_t element_bytes; // 0 if there is no such element

@@ -10,6 +10,8 @@ struct style {
     unsigned columns; // of the terminal; 0 if the stream is not one
 };
 
+#define NO_STYLE ((struct style){"", "", "", "", "", "", 0})
+
 // Colour only on a terminal, and never if NO_COLOR is set.
 struct style style_for(FILE *stream);
 

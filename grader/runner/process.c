@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include "grader/protocol/job.h"
+#include "grader/protocol/debug.h"
 #include "grader/runner/family.h"
 #include "grader/runner/suspend.h"
 #include "grader/support/error.h"
@@ -91,14 +91,21 @@ static char **command_environment(const struct child *child)
 static bool spawn(struct child *child, const int write_ends[PIPE_COUNT], GError **error)
 {
     const int *shared = child->process->job_and_results;
-    int sources[] = {shared ? shared[0] : -1, shared ? shared[1] : -1, write_ends[RECORDS]};
-    int targets[] = {JOB_FD, RESULTS_FD, RECORDS_FD};
+    const struct process_debugger *debugger = child->process->debugger;
+    int sources[] = {shared ? shared[0] : -1, shared ? shared[1] : -1, write_ends[RECORDS],
+                     debugger ? debugger->live : -1, debugger ? debugger->replay : -1};
+    int targets[] = {JOB_FD, RESULTS_FD, RECORDS_FD, LIVE_FD, REPLAY_FD};
+    size_t count = !shared ? 0 : (debugger ? REPLAY_FD : RECORDS_FD) + 1 - JOB_FD;
     g_auto(GStrv) words = command_words(child);
     g_auto(GStrv) environment = command_environment(child);
     const struct process_attendant *attendant = child->process->attendant;
     int errors = write_ends[attendant && attendant->keeps_stderr_apart ? ERRORS : OUTPUT];
     const char *working_folder = child->process->working_folder;
-    int input = attendant ? attendant->input : -1;
+    int input = attendant ? attendant->input : -1, output = write_ends[OUTPUT];
+    if (debugger) {
+        input = debugger->input;
+        output = errors = debugger->output;
+    }
     GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH;
     // GLib 2.74 closes a descriptor that is handed on under its own number.
     if (input == STDIN_FILENO) {
@@ -107,9 +114,8 @@ static bool spawn(struct child *child, const int write_ends[PIPE_COUNT], GError 
     }
     return g_spawn_async_with_pipes_and_fds(
         working_folder ? working_folder : child->process->folder, (const char *const *)words,
-        (const char *const *)environment, flags, prepare_child, child, input, write_ends[OUTPUT],
-        errors, sources, targets, shared ? G_N_ELEMENTS(targets) : 0, &child->id, NULL, NULL, NULL,
-        error);
+        (const char *const *)environment, flags, prepare_child, child, input, output, errors,
+        sources, targets, count, &child->id, NULL, NULL, NULL, error);
 }
 
 static bool start(struct child *child, GError **error)
@@ -215,7 +221,8 @@ static void watch(struct child *child)
 {
     while (!has_ended(child) && !is_cancelled(child->supervision)) {
         // Its output closes a moment before it can be waited for.
-        poll(child->pipes, PIPE_COUNT, child->pipes[OUTPUT].fd < 0 ? 1 : 20);
+        poll(child->pipes, PIPE_COUNT,
+             child->pipes[child->process->debugger ? RECORDS : OUTPUT].fd < 0 ? 1 : 20);
         for (int i = 0; i < PIPE_COUNT; i++)
             read_pipe(child, i);
         enforce_limits(child);
@@ -224,7 +231,7 @@ static void watch(struct child *child)
 
 static void finish(struct child *child)
 {
-    kill(-child->id, SIGKILL);
+    kill(child->process->debugger ? child->id : -child->id, SIGKILL);
     workspace_forget_group(child->supervision->workspace, child->id);
     int status = 0;
     struct rusage usage = {0};

@@ -33,6 +33,13 @@ struct process_attendant {
     void *context;
 };
 
+// For a process under the debugger: the descriptors that it gets. It may stand still for any time,
+// and the copies that it makes of itself outlive it, in its group.
+struct process_debugger {
+    int live, replay; // see protocol/debug.h
+    int input, output;
+};
+
 struct process {
     const char *const *words;
     const char *folder;          // for its temporary files
@@ -41,6 +48,7 @@ struct process {
     struct process_limits limits;
     const int *job_and_results;                // for a worker: what becomes JOB_FD and RESULTS_FD
     const struct process_attendant *attendant; // or NULL
+    const struct process_debugger *debugger;   // or NULL
 };
 
 struct process_outcome {

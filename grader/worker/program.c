@@ -1,7 +1,6 @@
 // What stands around a whole program's own main(). Under `cs344 check` its records go to cs344.
 // By itself, it starts cs344-nvcc at its first finding, to put the records into lines and words.
 #include <errno.h>
-#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <signal.h>
@@ -20,10 +19,7 @@
 #include "grader/worker/program.h"
 #include "grader/worker/worker.h"
 
-enum {
-    FIRST_PRIVATE_FD = 200, // out of the way of those that the program opens
-    EXIT_UNSUPPORTED = 3,
-};
+enum { EXIT_UNSUPPORTED = 3 };
 
 static struct {
     struct job job;
@@ -35,14 +31,6 @@ static struct {
     unsigned long long modules_sent;
     bool has_error, lacks_support;
 } program = {.records = -1};
-
-static int move_out_of_the_way(int descriptor)
-{
-    int first = getdtablesize() < 2 * FIRST_PRIVATE_FD ? getdtablesize() / 2 : FIRST_PRIVATE_FD;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, first);
-    close(descriptor);
-    return moved;
-}
 
 static void start_explainer(void)
 {
@@ -78,7 +66,7 @@ static void start_explainer(void)
     // It goes on in a child of its own, so that the program's wait() does not wait for it.
     while (waitpid(id, NULL, 0) < 0 && errno == EINTR)
         ;
-    program.records = move_out_of_the_way(ends[0]);
+    program.records = channel_move_aside(ends[0]);
 }
 
 static void wait_for_explainer(void)
@@ -189,7 +177,7 @@ static void read_job(void)
     cs344_worker.job = &program.job;
     if (program.is_supervised) {
         unsetenv(SUPERVISED_VARIABLE);
-        program.records = move_out_of_the_way(RECORDS_FD);
+        program.records = channel_move_aside(RECORDS_FD);
         program.job = *(const struct job *)worker_map(JOB_FD, PROT_READ);
         close(RESULTS_FD);
         return;

@@ -10,10 +10,10 @@ import importlib
 import statistics
 import sys
 import time
-from typing import Any
+from types import ModuleType
 
 
-def time_runs(torch: Any, runs: int, shape: tuple[int, ...], causal: bool) -> list[float]:
+def time_runs(torch: ModuleType, runs: int, shape: tuple[int, ...], causal: bool) -> list[float]:
     filler = torch.ones(torch.cuda.get_device_properties(None).L2_cache_size, device="cuda")
     times = []
     for _ in range(1 + runs):

@@ -36,7 +36,7 @@ static unsigned indices_that_differ(const struct launch *launch, struct thread_i
 {
     unsigned indices = 0;
     for (unsigned axis = 0; axis < AXES; axis++) {
-        if (coordinate(a.thread, launch->block, axis) != coordinate(b.thread, launch->block, axis))
+        if (coordinate(a.index, launch->block, axis) != coordinate(b.index, launch->block, axis))
             indices |= 1U << axis;
         if (coordinate(a.block, launch->grid, axis) != coordinate(b.block, launch->grid, axis))
             indices |= 1U << (AXES + axis);
@@ -53,7 +53,8 @@ struct words index_ignored_between(const struct launch *launch, struct thread_id
 
 struct words index_ignored_by(const struct launch *launch)
 {
-    struct thread_id last = {launch_block_count(launch) - 1, launch_block_threads(launch) - 1};
+    struct thread_id last = {launch->serial, launch_block_count(launch) - 1,
+                             launch_block_threads(launch) - 1};
     unsigned read = indices_read(launch->kernel);
     return first_index_of(read ? indices_that_differ(launch, (struct thread_id){0}, last) & ~read
                                : 0);

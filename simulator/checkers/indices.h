@@ -3,11 +3,6 @@
 
 #include "simulator/checkers/checkers.h"
 
-struct thread_id {
-    uint64_t block;
-    uint32_t thread;
-};
-
 // "blockIdx.y", if two threads differ in nothing but indices that their kernel never reads,
 // although it reads others. They then do just the same. Otherwise empty.
 struct words index_ignored_between(const struct launch *launch, struct thread_id a,

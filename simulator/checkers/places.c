@@ -129,7 +129,10 @@ struct place place_of_site(const struct reporter *reporter, const struct site *s
 {
     source_line lines[MAX_LINES];
     unsigned count = site_lines(site, lines, MAX_LINES);
-    if (count && lines[0] == site->line)
-        return place_with_callers(reporter, site->line, lines + 1, count - 1);
-    return place_of_line(reporter, site->line, site->warp->block->launch->place);
+    struct place place =
+        count && lines[0] == site->line
+            ? place_with_callers(reporter, site->line, lines + 1, count - 1)
+            : place_of_line(reporter, site->line, site->warp->block->launch->place);
+    place.thread = site_thread_id(site);
+    return place;
 }

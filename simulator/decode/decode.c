@@ -49,7 +49,8 @@ struct draft *emit(struct decoder *decoder, struct instruction instruction)
         instruction.operation == OP_LOAD &&
         module_lies_in(decoder->function->module, decoder->statement->location, "/cuda_bf16.hpp");
     ARRAY_PUSH(decoder->drafts, (struct draft){instruction, .roots = decoder->named_roots,
-                                               .emulates_atomic = emulates_atomic});
+                                               .emulates_atomic = emulates_atomic,
+                                               .text_offset = decoder->text_offset});
     decoder->named_roots = 0;
     return &decoder->drafts.items[decoder->drafts.count - 1];
 }
@@ -240,6 +241,8 @@ static void decode_statements(struct decoder *decoder)
         decoder->line = module_source_line(module, statement->location);
         if (i == 0 || statement->location != statement[-1].location)
             lines = module_line_chain(module, statement->location);
+        if (decoder->function->marked)
+            marks_precede_statement(decoder);
         const struct symbol *label =
             statement->kind == STATEMENT_LABEL ? find_symbol(decoder, statement->name, NULL) : NULL;
         if (label && label->kind == SYMBOL_LABEL)
@@ -249,6 +252,8 @@ static void decode_statements(struct decoder *decoder)
         uint32_t first = decoder->drafts.count;
         if (statement->kind == STATEMENT_INSTRUCTION)
             decode_instruction(decoder);
+        if (decoder->function->marked)
+            marks_follow_statement(decoder, first);
         for (uint32_t d = first; d < decoder->drafts.count; d++)
             decoder->drafts.items[d].lines = lines;
     }
@@ -330,6 +335,7 @@ void decode_function(struct function *function)
     constant(&decoder, 0, WIDTH_64);  // at offset 0, where every unused source points
     new_register(&decoder, WIDTH_32); // CARRY_REGISTER
 
+    marks_begin(&decoder);
     if (ptx_parse_body(&decoder.body, function->syntax)) {
         declare_symbols(&decoder);
         decode_statements(&decoder);
@@ -341,10 +347,15 @@ void decode_function(struct function *function)
 
     fill_in_lines(&decoder);
     trace_pointers(&decoder);
+    decoder.text_offset = 0;
     lay_out_blocks(&decoder);
     find_polls(&decoder);
     function->constant_bytes = decoder.pool_bytes;
+    if (function->marked)
+        marks_take_sources(&decoder);
     assign_registers(&decoder);
+    if (function->marked)
+        marks_end(function);
     finish_code(&decoder);
     fill_pool(&decoder);
     if (function->syntax->is_kernel) {

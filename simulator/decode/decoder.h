@@ -16,6 +16,7 @@ struct draft {
     uint64_t roots;          // the pointers that it names itself
     uint8_t pointer_sources; // a bit for each source that a pointer can pass through
     bool emulates_atomic;    // if one follows: a load of the header whose atomicAdd is a CAS loop
+    uint32_t text_offset;    // under the debugger
 };
 
 struct basic_block {
@@ -64,6 +65,7 @@ struct decoder {
     struct ptx_opcode opcode;
     source_line line;
     const struct ptx_location *timed_location; // see variables.c
+    uint32_t text_offset, next_mark;           // see marks.c
     uint64_t named_roots;                      // for the next draft
     bool failed;
 };
@@ -94,6 +96,14 @@ uint64_t root_bit(struct decoder *decoder, struct pointer_root root);
 
 // variables.c, at each statement: after a label is placed, and before an instruction is decoded
 void keep_variables(struct decoder *decoder);
+
+// marks.c. The first does nothing without a debugger, and the others are for a `marked` function.
+void marks_begin(struct decoder *decoder);
+void marks_precede_statement(struct decoder *decoder);
+void marks_follow_statement(struct decoder *decoder, uint32_t first_draft);
+// After all that looks at what becomes of a value, so that a mark does not count as a use.
+void marks_take_sources(struct decoder *decoder);
+void marks_end(struct function *function);
 
 // local_variables.c
 void find_local_variables(struct decoder *decoder);

@@ -10,6 +10,8 @@
 #include "simulator/memory/region.h"
 #include "simulator/ptx/syntax.h"
 
+struct mark;
+
 struct undefined_lanes {
     uint64_t bits[WARP_SIZE];
     struct origin origins[WARP_SIZE];
@@ -53,6 +55,7 @@ enum operation {
     OP_FENCE,
     OP_SLEEP, // for sources[0] nanoseconds
     OP_NOTHING,
+    OP_MARK, // see marks.c
     OP_COMMIT_COPIES,
     OP_AWAIT_COPIES,
     OP_MATRIX_INPUT,  // leaves its sources for the next OP_MATRIX
@@ -307,6 +310,10 @@ struct instruction {
             enum matrix_step step;
             uint32_t first; // of the operands that an input or an output has
         } matrix;
+        struct {
+            const struct mark *planned;
+            uint32_t register_number; // until that becomes its source
+        } mark;
         uint64_t groups_left; // how many of the latest groups of copies a wait leaves in flight
         enum collective collective;
         struct call call;

@@ -60,13 +60,21 @@ static bool calls_comparing_atomic(const struct instruction *instruction)
     return strstr(name, "9atomicCAS") || strstr(name, "9atomicMin") || strstr(name, "9atomicMax");
 }
 
+// The end of so many drafts, the debugger's marks apart.
+static uint32_t reach_from(const struct decoder *decoder, uint32_t index, uint32_t count)
+{
+    for (; count > 0 && index < decoder->drafts.count; index++)
+        count -= decoder->drafts.items[index].instruction.operation != OP_MARK;
+    return index;
+}
+
 // `old = *p; ... atomicCAS(p, old, ...)`, or `if (x > *p) atomicMax(p, x)`: a stale value costs a
 // second try, and no more.
 static void look_for_atomic(struct decoder *decoder, uint32_t load_index)
 {
-    const uint32_t reach = 60;
+    const uint32_t end = reach_from(decoder, load_index, 60);
     struct memory_operation *load = &decoder->drafts.items[load_index].instruction.memory;
-    for (uint32_t i = load_index; i < smaller(load_index + reach, decoder->drafts.count); i++) {
+    for (uint32_t i = load_index; i < end; i++) {
         const struct instruction *later = &decoder->drafts.items[i].instruction;
         load->is_corrected |= calls_comparing_atomic(later);
         if (later->operation != OP_ATOMIC || later->memory.roots != load->roots ||
@@ -82,9 +90,9 @@ static void look_for_atomic(struct decoder *decoder, uint32_t load_index)
 // `at = atomicAdd(&count, 1); if (at >= CAPACITY) count = CAPACITY;`
 static void look_for_clamp(struct decoder *decoder, uint32_t atomic_index)
 {
-    const uint32_t reach = 30;
+    const uint32_t end = reach_from(decoder, atomic_index, 30);
     const struct memory_operation *atomic = &decoder->drafts.items[atomic_index].instruction.memory;
-    for (uint32_t i = atomic_index; i < smaller(atomic_index + reach, decoder->drafts.count); i++) {
+    for (uint32_t i = atomic_index; i < end; i++) {
         struct instruction *later = &decoder->drafts.items[i].instruction;
         if (later->operation == OP_BARRIER)
             return;

@@ -52,6 +52,30 @@ struct kept_name {
     uint32_t offset; // in the frame, or among the parameters
 };
 
+// Under the debugger: see marks.c.
+struct debug_plan {
+    const char *text; // from which offsets count; NULL until the debugger has been asked
+    uint64_t address;
+    const struct mark *marks;
+    uint32_t count;
+};
+
+struct slot {
+    alignas(32) uint64_t bits[WARP_SIZE];
+    uint32_t known; // lanes
+};
+
+struct known_symbol {
+    uint64_t address;
+    bool is_in_frame; // so a call's place on the stack is to be added
+};
+
+struct marked_function {
+    uint32_t *offsets;                 // in the text, of each instruction
+    uint32_t slots_offset, slot_count; // they follow the registers
+    struct table symbols;              // struct known_symbol, of the variables that it declares
+};
+
 // What ptxas gives a function on a GPU. Zeros if it has not been asked.
 struct resources {
     uint32_t registers, frame_bytes;
@@ -81,7 +105,8 @@ struct function {
     uint32_t instruction_count;
     const struct line_chain **lines; // see function_lines_at()
     ARRAY(struct kept_name) kept;
-    uint8_t *pool; // the constants come first; each machine runs on a copy
+    struct marked_function *marked; // or NULL
+    uint8_t *pool;                  // the constants come first; each machine runs on a copy
     uint32_t constant_bytes, pool_bytes, register_bytes, stack_bytes;
     ARRAY(struct operand) unset_registers;  // may be read before they are written
     ARRAY(struct frame_slice) locals;       // the parts of the frame that a pointer may reach
@@ -114,6 +139,14 @@ struct module_symbol {
     const char *undefined; // the name of a variable that is only declared
 };
 
+// The generic address of a variable; otherwise 0.
+static inline uint64_t module_symbol_address(const struct module_symbol *symbol)
+{
+    if (symbol->region)
+        return symbol->region->address;
+    return symbol->shared_window ? SHARED_BASE + shared_window_address(symbol->shared_window) : 0;
+}
+
 // The modules that were linked together: one, unless they were compiled with -rdc.
 struct link {
     struct program *program;
@@ -135,6 +168,7 @@ struct module {
     struct table symbols;
     struct table file_numbers; // from a .file's number to ours, for the student's files
     struct table debug_variables;
+    struct debug_plan plan;
     bool files_are_known, has_read_debug_variables;
 };
 
@@ -145,7 +179,10 @@ struct program {
     const char (*foreign_roots)[MAX_PATH_BYTES]; // see struct job; NULL without a job
     struct region *parameters;                   // of the running kernel
     bool keeps_variables;                        // for snapshots
-    struct table matrix_operations;              // by opcode
+    // Under the debugger, this fills in a module's `plan`. Otherwise it is NULL.
+    void (*plan_module)(void *debugger, struct module *module);
+    void *debugger;
+    struct table matrix_operations; // by opcode
     ARRAY(struct link *) links;
     ARRAY(struct function *) functions;
     ARRAY(struct texture *) textures;

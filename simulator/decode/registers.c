@@ -43,7 +43,12 @@ static void find_uses(const struct decoder *decoder, struct lifetime *lives)
             // Lanes can wait at these while others run.
             bool waits =
                 instruction->operation == OP_BARRIER || instruction->operation == OP_COLLECTIVE;
-            for (unsigned i = 0; i < instruction->source_count; i++)
+            // What only the debugger reads is still unused.
+            if (instruction->operation == OP_MARK && instruction->source_count)
+                note_use(lives, *instruction->sources, b, d, false,
+                         !lives[instruction->sources->offset].is_used);
+            for (unsigned i = 0; instruction->operation != OP_MARK && i < instruction->source_count;
+                 i++)
                 note_use(lives, instruction->sources[i], b, d, true, waits);
             for (unsigned i = 0; i < instruction->result_count; i++)
                 note_use(lives, instruction->results[i], b, d, false, waits);

@@ -78,6 +78,7 @@ static void add_effects(struct effects *effects, const struct function *function
     case OP_SPECIAL:
     case OP_PARAMETER:
     case OP_NOTHING:
+    case OP_MARK:
     case OP_BRANCH:
         break;
     case OP_LOAD:

@@ -75,6 +75,15 @@ bool warp_choose_group(struct warp *warp, const struct instruction **meeting)
     return true;
 }
 
+const struct group *warp_group_of(const struct warp *warp, uint32_t lane)
+{
+    const struct group *group = &warp->running;
+    for (uint32_t i = 0; i < warp->group_count; i++)
+        if (warp->groups[i].lanes & lane)
+            group = &warp->groups[i];
+    return group->lanes & lane & warp->id.live ? group : NULL;
+}
+
 uint32_t warp_ready_lanes(const struct warp *warp)
 {
     uint32_t lanes = 0;

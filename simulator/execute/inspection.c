@@ -15,13 +15,9 @@ static bool lies_in(const struct frame *frame, const struct instruction *instruc
 // NULL if the site's first lane has left the function since.
 static const struct frame *frame_of(const struct site *site)
 {
-    const struct warp *warp = (const struct warp *)site->warp;
-    uint32_t lane = site->lanes & -site->lanes & warp->id.live;
-    const struct group *group = &warp->running;
-    for (uint32_t i = 0; i < warp->group_count; i++)
-        if (warp->groups[i].lanes & lane)
-            group = &warp->groups[i];
-    return group->lanes & lane && lies_in(group->frame, site->instruction) ? group->frame : NULL;
+    const struct group *group =
+        warp_group_of((const struct warp *)site->warp, site->lanes & -site->lanes);
+    return group && lies_in(group->frame, site->instruction) ? group->frame : NULL;
 }
 
 unsigned site_lines(const struct site *site, source_line *lines, unsigned capacity)

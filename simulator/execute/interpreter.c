@@ -139,7 +139,11 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
             compute(warp, instruction, lanes);
             continue;
         }
+        warp->running.next = instruction;
         switch (instruction->operation) {
+        case OP_MARK:
+            report_site(warp, instruction, EVENT_MARK);
+            break;
         case OP_SPECIAL:
             execute_special(warp, instruction);
             break;

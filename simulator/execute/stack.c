@@ -52,14 +52,14 @@ static struct stack_place place_in_windows(const struct frame *frame, uint32_t a
                                 (int32_t)(address - frame_variable_address(frame, index))};
 }
 
-struct stack_place find_on_stack(const struct warp *warp, uint32_t address)
+struct stack_place find_in_frames(const struct frame *innermost, uint32_t address)
 {
     static const struct label unnamed = {.kind = REGION_LOCAL};
     if (address >= WINDOWS_START)
-        return place_in_windows(warp->running.frame, address);
+        return place_in_windows(innermost, address);
     struct stack_place nearest = {0};
     uint64_t least = UINT64_MAX;
-    for (const struct frame *frame = warp->running.frame; frame && least; frame = frame->caller) {
+    for (const struct frame *frame = innermost; frame && least; frame = frame->caller) {
         for (uint32_t i = 0; i < frame->function->locals.count && least; i++) {
             struct frame_slice local = frame->function->locals.items[i];
             uint32_t start = frame->stack_offset + local.offset;

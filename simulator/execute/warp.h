@@ -32,7 +32,8 @@ enum group_state {
 
 struct group {
     struct frame *frame;
-    const struct instruction *next; // while it waits: the instruction at which it does
+    const struct instruction
+        *next; // while it waits or an event is reported: the instruction at hand
     uint32_t lanes;
     uint16_t state;   // enum group_state
     uint16_t barrier; // the one that it waits at
@@ -119,6 +120,8 @@ void warp_add_group(struct warp *warp, struct group group);
 // Makes the earliest ready group the running one. `*meeting` is where it would join the next.
 bool warp_choose_group(struct warp *warp, const struct instruction **meeting);
 void warp_exit_lanes(struct warp *warp);
+// That of a lane, which is given as a bit; NULL if it has exited.
+const struct group *warp_group_of(const struct warp *warp, uint32_t lane);
 uint32_t warp_ready_lanes(const struct warp *warp); // but for the running ones
 
 // launch.c
@@ -163,7 +166,13 @@ struct stack_place {
     uint32_t start, bytes; // in a lane's stack
     int64_t offset;        // of the address, which may lie outside
 };
-struct stack_place find_on_stack(const struct warp *warp, uint32_t address);
+struct stack_place find_in_frames(const struct frame *innermost, uint32_t address);
+
+static inline struct stack_place find_on_stack(const struct warp *warp, uint32_t address)
+{
+    return find_in_frames(warp->running.frame, address);
+}
+
 // Where a generic address lies in a lane's stack; UINT64_MAX if it is in no local variable.
 uint64_t position_on_stack(const struct warp *warp, uint64_t address);
 void frame_place_windows(struct frame *frame);

@@ -14,6 +14,7 @@ struct body_parser {
     struct parser parser;
     struct ptx_body *body;
     uint32_t scope;
+    const char *start; // of the statement at hand
     const struct ptx_location *location;
     struct table locations; // the latest at each position, which is what inlined_at refers to
     uint32_t used_bytes;
@@ -69,6 +70,7 @@ static void parse_pragma(struct body_parser *state)
 static void add_statement(struct body_parser *state, struct ptx_statement statement)
 {
     statement.scope = state->scope;
+    statement.start = state->start;
     statement.location = state->location;
     ARRAY_PUSH(state->body->statements, statement);
 }
@@ -91,7 +93,7 @@ static void parse_variables(struct body_parser *state)
 static void parse_operands(struct parser *parser, struct ptx_statement *statement, bool in_call)
 {
     ARRAY(struct ptx_operand) operands = {0};
-    if (!token_is(parser, ";")) {
+    if (!is_at(parser, ";")) {
         do
             ARRAY_PUSH(operands, parse_operand(parser, in_call));
         while (take_if(parser, ","));
@@ -164,6 +166,7 @@ bool ptx_parse_body(struct ptx_body *body, const struct ptx_function *function)
     ARRAY_PUSH(body->outer_scopes, 0);
 
     while (parser->token.kind != TOKEN_END) {
+        state.start = parser->token.start;
         if (take_if(parser, "{")) {
             ARRAY_PUSH(body->outer_scopes, state.scope);
             state.scope = body->outer_scopes.count - 1;

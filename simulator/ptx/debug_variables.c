@@ -91,7 +91,7 @@ static struct section assemble(struct ptx_text text, struct arena *arena)
                                                         : name_value(token.start, token.length);
             for (unsigned i = 0; i < width; i++)
                 ARRAY_PUSH(section.bytes, (uint8_t)(value >> 8 * i));
-        } else if (!token_is(&parser, ",")) { // an offset from a name
+        } else if (!is_at(&parser, ",")) { // an offset from a name
             next_token(&parser);
         }
         next_token(&parser);

@@ -107,7 +107,7 @@ void next_token(struct parser *parser)
     parser->rest = at;
 }
 
-bool token_is(const struct parser *parser, const char *text)
+bool is_at(const struct parser *parser, const char *text)
 {
     const struct token *token = &parser->token;
     return token->length && token->start[0] == text[0] && token->length == strlen(text) &&
@@ -116,7 +116,7 @@ bool token_is(const struct parser *parser, const char *text)
 
 bool take_if(struct parser *parser, const char *text)
 {
-    if (!token_is(parser, text))
+    if (!is_at(parser, text))
         return false;
     next_token(parser);
     return true;
@@ -200,14 +200,14 @@ uint32_t take_count(struct parser *parser)
 
 void skip_statement(struct parser *parser)
 {
-    while (parser->token.kind != TOKEN_END && !token_is(parser, ";"))
+    while (parser->token.kind != TOKEN_END && !is_at(parser, ";"))
         next_token(parser);
     take(parser, ";");
 }
 
 const char *skip_braces(struct parser *parser)
 {
-    if (!token_is(parser, "{"))
+    if (!is_at(parser, "{"))
         parser_fail(parser, "{");
     // Tokens would do as well, but most of a module is skipped, and this is several times quicker.
     const char *at = parser->rest, *end = parser->end;

@@ -29,7 +29,7 @@ static void parse_tuning(struct parser *parser, struct ptx_function *function)
         skip_statement(parser);
         return;
     }
-    bool limits_threads = token_is(parser, ".maxntid") || token_is(parser, ".reqntid");
+    bool limits_threads = is_at(parser, ".maxntid") || is_at(parser, ".reqntid");
     uint32_t product = 1;
     next_token(parser);
     while (parser->token.kind == TOKEN_NUMBER) {
@@ -42,7 +42,7 @@ static void parse_tuning(struct parser *parser, struct ptx_function *function)
 
 static void parse_function(struct parser *parser, struct ptx_module *module, enum linkage linkage)
 {
-    struct ptx_function function = {.linkage = linkage, .is_kernel = token_is(parser, ".entry")};
+    struct ptx_function function = {.linkage = linkage, .is_kernel = is_at(parser, ".entry")};
     next_token(parser);
     function.results = parse_parameters(parser, &function.result_count);
     function.name = take_name(parser);
@@ -108,9 +108,9 @@ static void parse_alias(struct parser *parser, struct ptx_module *module)
 
 static void parse_section(struct parser *parser, struct ptx_module *module)
 {
-    struct ptx_text *kept = token_is(parser, ".debug_abbrev") ? &module->debug_abbreviations
-                            : token_is(parser, ".debug_info") ? &module->debug_information
-                                                              : NULL;
+    struct ptx_text *kept = is_at(parser, ".debug_abbrev") ? &module->debug_abbreviations
+                            : is_at(parser, ".debug_info") ? &module->debug_information
+                                                           : NULL;
     next_token(parser);
     const char *start = parser->rest, *end = skip_braces(parser);
     if (kept)
@@ -129,7 +129,7 @@ static enum linkage parse_linkage(struct parser *parser)
 static void parse_definition(struct parser *parser, struct ptx_module *module)
 {
     enum linkage linkage = parse_linkage(parser);
-    if (token_is(parser, ".entry") || token_is(parser, ".func"))
+    if (is_at(parser, ".entry") || is_at(parser, ".func"))
         parse_function(parser, module, linkage);
     else
         parse_variables(parser, module, linkage);

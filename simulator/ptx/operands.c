@@ -52,7 +52,7 @@ static int precedence(const struct parser *parser)
     } operators[] = {{"|", 1},  {"^", 2}, {"&", 3}, {"<<", 4},
                      {">>", 4}, {"+", 5}, {"-", 5}, {"*", 6}};
     for (size_t i = 0; i < COUNT_OF(operators); i++)
-        if (token_is(parser, operators[i].text))
+        if (is_at(parser, operators[i].text))
             return operators[i].precedence;
     return 0;
 }
@@ -105,7 +105,7 @@ static struct ptx_operand parse_group(struct parser *parser, enum ptx_operand_ki
     if (!descend(parser))
         return group;
     ARRAY(struct ptx_operand) parts = {0};
-    if (!token_is(parser, close)) {
+    if (!is_at(parser, close)) {
         do
             ARRAY_PUSH(parts, parse_operand(parser, false));
         while (take_if(parser, ","));
@@ -128,10 +128,10 @@ static struct ptx_operand parse_term(struct parser *parser, bool in_call)
         return parse_group(parser, OPERAND_LIST, ")");
 
     bool negated = take_if(parser, "!");
-    if (!negated && (parser->token.kind != TOKEN_WORD || token_is(parser, "WARP_SZ")))
+    if (!negated && (parser->token.kind != TOKEN_WORD || is_at(parser, "WARP_SZ")))
         return parse_constant(parser);
     struct ptx_operand name = {.kind = OPERAND_NAME, .negated = negated, .name = take_name(parser)};
-    if (token_is(parser, "+") || token_is(parser, "-"))
+    if (is_at(parser, "+") || is_at(parser, "-"))
         name.value = parse_constant(parser).value;
     return name;
 }

@@ -34,7 +34,7 @@ struct parser {
 void parser_start(struct parser *parser, const char *text, const char *end, struct arena *arena);
 void parser_fail(struct parser *parser, const char *expected);
 void next_token(struct parser *parser);
-bool token_is(const struct parser *parser, const char *text);
+bool is_at(const struct parser *parser, const char *text);
 bool take_if(struct parser *parser, const char *text);
 void take(struct parser *parser, const char *text);
 const char *take_name(struct parser *parser);

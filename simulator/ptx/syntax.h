@@ -80,7 +80,8 @@ enum ptx_statement_kind {
 struct ptx_statement {
     enum ptx_statement_kind kind;
     uint32_t scope;
-    const char *name; // the opcode with its modifiers, or the label
+    const char *start; // in the text
+    const char *name;  // the opcode with its modifiers, or the label
     const struct ptx_operand *guard;
     uint32_t operand_count;
     struct ptx_operand *operands;

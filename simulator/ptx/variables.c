@@ -17,7 +17,7 @@ static enum space state_space(const struct parser *parser)
         [SPACE_LOCAL] = ".local",   [SPACE_PARAMETER] = ".param", [SPACE_REGISTER] = ".reg",
     };
     for (enum space space = SPACE_GLOBAL; space <= SPACE_REGISTER; space++)
-        if (token_is(parser, names[space]))
+        if (is_at(parser, names[space]))
             return space;
     return SPACE_GENERIC;
 }
@@ -75,7 +75,7 @@ static void parse_address(struct parser *parser, struct initialiser *initialiser
     relocation->symbol = take_name(parser);
     if (is_generic)
         take(parser, ")");
-    if (token_is(parser, "+") || token_is(parser, "-"))
+    if (is_at(parser, "+") || is_at(parser, "-"))
         relocation->addend = parse_constant(parser).value;
     relocation->offset = initialiser->bytes.count;
     relocation->bytes = initialiser->variable->type.bits / 8;
@@ -121,7 +121,7 @@ struct ptx_variable parse_declarator(struct parser *parser, struct ptx_variable 
         take(parser, ">");
     }
     while (take_if(parser, "[")) {
-        uint64_t length = token_is(parser, "]") ? 0 : take_number(parser).value;
+        uint64_t length = is_at(parser, "]") ? 0 : take_number(parser).value;
         variable.bytes *= length > MAX_VARIABLE_BYTES ? MAX_VARIABLE_BYTES + 1 : length;
         // That is the program's mistake and not our lack, and its launch is refused.
         if (variable.space == SPACE_SHARED && variable.bytes > MAX_VARIABLE_BYTES)

@@ -3,6 +3,7 @@
 
 #include "grader/protocol/backend.h"
 #include "simulator/checkers/writers.h"
+#include "simulator/debugger/stub.h"
 #include "simulator/runtime/runtime.h"
 #include "simulator/speculation/speculation.h"
 
@@ -70,6 +71,8 @@ void backend_start(const struct job *job)
         profile_checker_start(&simulator->reporter);
     if (job->trace)
         trace_checker_start(&simulator->reporter);
+    if (job->is_debugged)
+        stub_start(&simulator->reporter, &simulator->machine);
 }
 
 // What `has_loose_streams` says for a case, each object of a whole program says for itself.

@@ -52,7 +52,7 @@ test_a_serial_scan_keeps_its_score_unless_a_key_asks() {
     json '.score == 100 and (.findings[0] | .kind == "requirement" and .severity == "warning" and .locations[0].line == 2)'
     put strict.key $'[require]\nparallel = 50 points'
     expect 1 grade scan serial.cu --key strict.key --json
-    json '.score == 100 and .max_score == 150 and (.requirements[0] | .measured == 1 and .limit == 1000)'
+    json '.score == 100 and .max_score == 150 and (.requirements[0] | .measured == 1 and .limit == 500)'
 }
 
 test_a_later_card_and_its_tensor_cores() {

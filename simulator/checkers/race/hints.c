@@ -60,11 +60,6 @@ static struct explanation explain_grids(const struct race_checker *checker, epoc
             "Give each child its own data, or launch the later one into cudaStreamTailLaunch."};
 }
 
-static struct thread_id thread_of(struct racing_access access)
-{
-    return (struct thread_id){access.record->block, access.record->warp * WARP_SIZE + access.lane};
-}
-
 static const char *hint_for(const struct race *race, bool kernel_signals)
 {
     const struct access_record *writer = race->writer.record, *other = race->other.record;

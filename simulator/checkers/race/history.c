@@ -145,7 +145,7 @@ static void on_launch_begin(void *state, const void *event)
     checker->logs_reads = !checker->reporter->job || !checker->reporter->job->takes_plain_paths;
     checker->trusts_phases = checker->logs_reads;
     checker->has_global_atomic = checker->has_async_copies = false;
-    operation->is_launch = true;
+    operation->launch = checker->launch->serial;
     memcpy(operation->grid, checker->launch->grid, sizeof operation->grid);
     memcpy(operation->block, checker->launch->block, sizeof operation->block);
     sync_graph_reset(checker);

@@ -106,7 +106,7 @@ struct block_order {
 struct past_operation {
     epoch start;
     struct stream_operation operation;
-    bool is_launch;
+    uint64_t launch;  // its serial number; 0 for another operation
     bool has_release; // a fence and an atomic, as in a lock that kernels in several streams share
     bool happens_before_current;
     uint32_t grid[3], block[3];

@@ -39,9 +39,9 @@ static void add_access(const struct race_checker *checker, struct finding_record
     struct place place =
         place_of_line(checker->reporter, access.record->line, past->operation.place);
     struct words who = words("%s", past->operation.name);
-    if (past->is_launch) {
-        who = thread_words(past->grid, past->block, access.record->block,
-                           access.record->warp * WARP_SIZE + access.lane);
+    if (past->launch) {
+        place.thread = thread_of(access);
+        who = thread_words(past->grid, past->block, place.thread.block, place.thread.index);
         if (names_kernel)
             who = words("%s, in %s,", who.text, past->operation.name);
     }
@@ -155,6 +155,9 @@ static void send_race(const struct race_checker *checker, const struct race *rac
     finding.needs_review = label->symbol && finding.severity != SEVERITY_WARNING &&
                            !other->is_atomic && !other->is_volatile;
     finding.cause_places = 2;
+    finding.later_place =
+        race->writer.record != race->later.record || race->writer.lane != race->later.lane;
+    finding.contested_address = conflict->region->address + conflict->offset;
     finding.is_within_launch = race->distance <= OTHER_BLOCK && !handoff.hint;
     finding.indices_collide = finding.is_within_launch && indices_collide(race);
 

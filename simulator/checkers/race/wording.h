@@ -43,3 +43,9 @@ struct explanation explain_handoff(const struct race_checker *checker,
                                    const struct conflict *conflict);
 // For a conflict that lacks an acquire: whether a real GPU can get it wrong.
 bool is_acquire_needed(const struct race_checker *checker, const struct conflict *conflict);
+
+static inline struct thread_id thread_of(struct racing_access access)
+{
+    return (struct thread_id){access.operation->launch, access.record->block,
+                              access.record->warp * WARP_SIZE + access.lane};
+}

@@ -258,7 +258,7 @@ MISTAKE(assertion_fails, CRASH, "assertion `threadIdx.x < limit` failed")
 __global__ void multiplyMatrices(bool really)
 {
     if (really)
-        asm volatile("{.reg .b32 a, b; movmatrix.sync.aligned.m8n8.trans.b16 a, b;}"); // <- fault
+        asm volatile("{.reg .b32 a; .reg .b64 b; txq.width.b32 a, [b];}"); // <- fault
 }
 
 HARMLESS(unknown_instruction_that_is_not_reached)
@@ -266,7 +266,7 @@ HARMLESS(unknown_instruction_that_is_not_reached)
     multiplyMatrices<<<1, 32>>>(false);
 }
 
-MISTAKE(unknown_instruction, UNSUPPORTED, "`movmatrix.sync.aligned.m8n8.trans.b16`")
+MISTAKE(unknown_instruction, UNSUPPORTED, "`txq.width.b32`")
 {
     multiplyMatrices<<<1, 32>>>(true);
 }

@@ -1,0 +1,370 @@
+#include "simulator/debugger/stub.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { MOMENTS_BETWEEN_POLLS = 1 << 12 };
+
+// The channel's observer is given nothing else. A finding may come from any host thread, and from
+// none of the runtime's calls.
+static struct stub *listening;
+static pthread_mutex_t socket_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pid_t debugged_process;
+
+static void tell(const struct stub *stub, enum message_type type, const void *body, size_t bytes)
+{
+    if (!message_send(stub->socket, type, body, bytes))
+        _exit(EXIT_FAILURE);
+}
+
+static void answer_evaluation(const struct stub *stub, const struct query *query)
+{
+    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
+    const struct lane_values *values = evaluate(stub, &query->code, viewpoint);
+    struct evaluation result = {VALUE_KNOWN, values->bits[first_lane(viewpoint.lanes)],
+                                values->wanted_bytes};
+    if (values->undefined & viewpoint.lanes)
+        result.state = VALUE_UNDEFINED;
+    else if (values->unreadable & viewpoint.lanes)
+        result.state = VALUE_UNREADABLE;
+    else if (values->divided_by_zero & viewpoint.lanes)
+        result.state = VALUE_DIVIDED_BY_ZERO;
+    tell(stub, MESSAGE_REPLY, &result, sizeof result);
+}
+
+static void answer_read(const struct stub *stub, const struct query *query)
+{
+    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
+    uint8_t *data = allocate(2, query->bytes + 1);
+    uint64_t count = memory_read(stub, viewpoint.warp, first_lane(viewpoint.lanes), query->address,
+                                 query->bytes, data, data + query->bytes);
+    memmove(data + count, data + query->bytes, count);
+    tell(stub, MESSAGE_REPLY, data, 2 * count);
+    free(data);
+}
+
+static void answer_buffer(const struct stub *stub, const struct query *query)
+{
+    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
+    struct memory_place place =
+        memory_find(stub, viewpoint.warp, first_lane(viewpoint.lanes), query->address);
+    struct buffer_state buffer = {BUFFER_NONE, .start = place.start, .bytes = place.bytes};
+    if (place.region) {
+        enum region_kind kind = place.label->kind;
+        buffer.kind = region_is_shared(place.region)                      ? BUFFER_SHARED
+                      : kind == REGION_LOCAL || kind == REGION_PARAMETERS ? BUFFER_PRIVATE
+                                                                          : BUFFER_GLOBAL;
+        buffer.is_freed = place.region->freed;
+        SET_TEXT(buffer.name.message, "%s", buffer_words(&buffer.name, place.label).text);
+    }
+    tell(stub, MESSAGE_REPLY, &buffer, sizeof buffer);
+}
+
+static void take_order(struct stub *stub, struct run_order *order)
+{
+    free(stub->order);
+    stub->order = order;
+    stub->triggers = (const struct trigger *)(order + 1);
+    stub->accesses.count = 0;
+    stub->has_access_trigger = false;
+    for (uint32_t i = 0; i < order->trigger_count; i++)
+        stub->has_access_trigger |= stub->triggers[i].kind == TRIGGER_ACCESS;
+}
+
+static void take_plan(struct stub *stub, const code_address *plan, size_t bytes)
+{
+    struct module *module = stub->modules.items[stub->modules.count - 1];
+    module->plan.address = *plan;
+    module->plan.marks = (const struct mark *)(plan + 1);
+    module->plan.count = (uint32_t)((bytes - sizeof *plan) / sizeof(struct mark));
+}
+
+static enum message_type take_message(struct stub *stub)
+{
+    enum message_type type;
+    void *body;
+    size_t bytes;
+    if (!message_receive(stub->socket, &type, &body, &bytes))
+        _exit(EXIT_FAILURE);
+    struct thread_state thread;
+    switch (type) {
+    case MESSAGE_RUN:
+        take_order(stub, body);
+        return type;
+    case MESSAGE_PLAN:
+        take_plan(stub, body, bytes);
+        return type;
+    case MESSAGE_THREAD:
+        thread_describe(stub, ((const struct query *)body)->thread, &thread);
+        tell(stub, MESSAGE_REPLY, &thread, sizeof thread);
+        break;
+    case MESSAGE_EVALUATE:
+        answer_evaluation(stub, body);
+        break;
+    case MESSAGE_READ:
+        answer_read(stub, body);
+        break;
+    case MESSAGE_BUFFER:
+        answer_buffer(stub, body);
+        break;
+    default:
+        stub->wants_pause |= type == MESSAGE_PAUSE;
+    }
+    free(body);
+    return type;
+}
+
+void stub_serve(struct stub *stub)
+{
+    while (take_message(stub) != MESSAGE_RUN)
+        ;
+}
+
+// An order that was already on its way must not end the wait.
+static void serve_after(struct stub *stub, enum message_type answer)
+{
+    while (take_message(stub) != answer)
+        ;
+    stub_serve(stub);
+}
+
+static void send_hits(struct stub *stub)
+{
+    if (stub->hits.count)
+        tell(stub, MESSAGE_HIT, stub->hits.items, stub->hits.count * sizeof *stub->hits.items);
+    stub->hits.count = 0;
+}
+
+static void halt(struct stub *stub, struct stop *stop)
+{
+    const struct launch *launch = stub->machine->launch;
+    stop->hit.time = stub->time;
+    if (launch) {
+        stop->launch = (struct launch_state){launch->serial, .blocks_ended = launch->blocks_ended,
+                                             .place = *launch->place};
+        memcpy(stop->launch.grid, launch->grid, sizeof launch->grid);
+        memcpy(stop->launch.block, launch->block, sizeof launch->block);
+        SET_TEXT(stop->launch.kernel, "%s", launch->name);
+    }
+    pthread_mutex_lock(&socket_lock);
+    if (launch && !stub->is_replay)
+        machine_flush_output(stub->machine);
+    fflush(stdout);
+    unsigned seconds_to_live = alarm(0);
+    send_hits(stub);
+    tell(stub, MESSAGE_STOP, stop, sizeof *stop);
+    serve_after(stub, MESSAGE_HEARD);
+    stub->wants_pause = false;
+    alarm(seconds_to_live);
+    pthread_mutex_unlock(&socket_lock);
+}
+
+static void take_waiting_messages(struct stub *stub)
+{
+    pthread_mutex_lock(&socket_lock);
+    send_hits(stub);
+    while (poll(&(struct pollfd){stub->socket, .events = POLLIN}, 1, 0) > 0)
+        take_message(stub);
+    pthread_mutex_unlock(&socket_lock);
+}
+
+static void make_checkpoint(struct stub *stub, bool begins_launch)
+{
+    pthread_mutex_lock(&socket_lock);
+    checkpoint_make(stub, begins_launch);
+    pthread_mutex_unlock(&socket_lock);
+}
+
+// At a moment that no trigger can have.
+static void stop_if_due(struct stub *stub)
+{
+    if (stub->time >= stub->order->until)
+        halt(stub, &(struct stop){.reason = STOP_TIME});
+}
+
+static void pass_moment(struct stub *stub, const struct site *site)
+{
+    stub->time++;
+    bool is_statement = site->instruction->mark.planned->kind == MARK_STATEMENT;
+    if (is_statement && stub->machine->instructions >= stub->next_checkpoint)
+        make_checkpoint(stub, false);
+    static struct stop stop; // too large to clear at each moment
+    bool is_hit = stub->time >= stub->order->from && triggers_test(stub, site, &stop);
+    stub->accesses.count = 0;
+    if (is_hit || stub->wants_pause || stub->time >= stub->order->until) {
+        stop.reason = is_hit ? STOP_TRIGGER : stub->wants_pause ? STOP_PAUSE : STOP_TIME;
+        if (!is_hit)
+            stop.hit = (struct hit){.thread = site_thread_id(site), .lanes = site->lanes};
+        halt(stub, &stop);
+    } else if (stub->time % MOMENTS_BETWEEN_POLLS == 0) {
+        take_waiting_messages(stub);
+    }
+}
+
+static void assign(struct slot *slot, const struct value *value, enum width width, uint32_t lanes)
+{
+    if (lanes == ALL_LANES && width == WIDTH_32) {
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            slot->bits[lane] = value->narrow[lane];
+    } else {
+        FOR_EACH_LANE(lane, lanes)
+        slot->bits[lane] = value_lane(value, width, lane);
+    }
+    slot->known = (slot->known & ~lanes) | (lanes & ~value->undefined);
+}
+
+static void on_mark(void *state, const void *event)
+{
+    const struct site *site = event;
+    const struct warp *warp = (const struct warp *)site->warp;
+    const struct mark *mark = site->instruction->mark.planned;
+    struct slot *slots = frame_slots(warp->running.frame);
+    struct operand source = site->instruction->sources[0];
+    switch (mark->kind) {
+    case MARK_ENTRY:
+        for (uint32_t i = 0; i < warp->running.frame->function->marked->slot_count; i++)
+            slots[i].known = 0;
+        break;
+    case MARK_REGISTER:
+        assign(&slots[mark->slot], warp_value(warp, source), source.width, site->lanes);
+        break;
+    case MARK_CONSTANT:
+        FOR_EACH_LANE(lane, site->lanes)
+        slots[mark->slot].bits[lane] = mark->constant;
+        slots[mark->slot].known |= site->lanes;
+        break;
+    case MARK_FORGET:
+        slots[mark->slot].known &= ~site->lanes;
+        break;
+    default:
+        pass_moment(state, site);
+    }
+}
+
+static void on_access(void *state, const void *event)
+{
+    struct stub *stub = state;
+    if (stub->has_access_trigger)
+        triggers_note_access(stub, event);
+}
+
+static void on_launch_begin(void *state, const void *event)
+{
+    struct stub *stub = state;
+    stub->time++;
+    stub->blocks_begun = 0;
+    if (!((const struct launch *)event)->is_child) {
+        take_waiting_messages(stub);
+        make_checkpoint(stub, true);
+    }
+    stop_if_due(stub);
+}
+
+static void on_block_begin(void *state, const void *event)
+{
+    (void)event;
+    ((struct stub *)state)->blocks_begun++;
+}
+
+// Host code has effects outside the process, and may not do the same twice. So it is never
+// replayed.
+static void on_host_launch_end(void *state, const void *event)
+{
+    (void)event;
+    struct stub *stub = state;
+    stub->time++;
+    while (stub->is_replay)
+        halt(stub, &(struct stop){.reason = STOP_LAUNCH_END});
+}
+
+static void send_transfer(const struct stub *stub, struct transfer_record *record)
+{
+    record->time = stub->time;
+    pthread_mutex_lock(&socket_lock);
+    if (!stub->is_replay)
+        tell(stub, MESSAGE_TRANSFER, record, sizeof *record);
+    pthread_mutex_unlock(&socket_lock);
+}
+
+static void on_transfer(void *state, const void *event)
+{
+    const struct transfer *transfer = event;
+    if (!transfer->to)
+        return;
+    struct transfer_record record = {.start = transfer->to->address + transfer->to_offset,
+                                     .bytes = transfer->bytes,
+                                     .frame_count = transfer->place->frame_count};
+    SET_TEXT(record.call, "%s", transfer->call);
+    memcpy(record.frames, transfer->place->frames, sizeof record.frames);
+    send_transfer(state, &record);
+}
+
+static void on_allocation(void *state, const void *event)
+{
+    const struct region *region = event;
+    if (region->label->is_argument)
+        send_transfer(state, &(struct transfer_record){.start = region->address,
+                                                       .bytes = region->size,
+                                                       .is_argument = true,
+                                                       .is_filled = !region->undefined_count,
+                                                       .argument = region->label->argument});
+}
+
+static void on_finding(const struct finding_record *finding)
+{
+    struct stub *stub = listening;
+    if (!stub->is_replay && getpid() != debugged_process)
+        return;
+    pthread_mutex_lock(&socket_lock);
+    stub->time += stub->machine->launch != NULL;
+    if (stub->is_replay) {
+        stop_if_due(stub);
+    } else {
+        tell(stub, MESSAGE_FINDING, finding, sizeof *finding);
+        halt(stub, &(struct stop){.reason = STOP_FINDING});
+    }
+    pthread_mutex_unlock(&socket_lock);
+}
+
+static void plan_module(void *state, struct module *module)
+{
+    struct stub *stub = state;
+    const char *start =
+        memmem(module->text, module->text_bytes, MODULE_START, strlen(MODULE_START));
+    module->plan.text = start ? start : module->text;
+    ARRAY_PUSH(stub->modules, module);
+    pthread_mutex_lock(&socket_lock);
+    tell(stub, MESSAGE_MODULE, module->plan.text,
+         module->text_bytes - (size_t)(module->plan.text - module->text));
+    serve_after(stub, MESSAGE_PLAN);
+    pthread_mutex_unlock(&socket_lock);
+}
+
+void stub_start(struct reporter *reporter, struct machine *machine)
+{
+    struct stub *stub = listening = allocate(1, sizeof *stub);
+    *stub = (struct stub){machine, channel_move_aside(LIVE_FD),
+                          .replay_socket = channel_move_aside(REPLAY_FD)};
+    machine->program->plan_module = plan_module;
+    machine->program->debugger = stub;
+    events_listen(reporter->events, EVENT_MARK, on_mark, stub);
+    events_listen(reporter->events, EVENT_ACCESS, on_access, stub);
+    events_listen(reporter->events, EVENT_SHARED_ACCESS, on_access, stub);
+    events_listen(reporter->events, EVENT_LAUNCH_BEGIN, on_launch_begin, stub);
+    events_listen(reporter->events, EVENT_BLOCK_BEGIN, on_block_begin, stub);
+    events_listen(reporter->events, EVENT_HOST_LAUNCH_END, on_host_launch_end, stub);
+    events_listen(reporter->events, EVENT_TRANSFER, on_transfer, stub);
+    events_listen(reporter->events, EVENT_ALLOCATION, on_allocation, stub);
+    channel_observe_findings(on_finding);
+
+    // So that gdb can attach to the host code, where Linux lets only a parent do that.
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+    int32_t process = debugged_process = getpid();
+    tell(stub, MESSAGE_STARTED, &process, sizeof process);
+    stub_serve(stub);
+}
