@@ -30,7 +30,7 @@ def cs344(line: str, cell: str) -> None:
         source.write_text("\n" + cell, encoding="utf-8")
         check = shlex.join([str(program()), "check", str(source), "-I."])
         # On a terminal, the program's output comes a line at a time, and Ctrl-C can be typed.
-        arguments = ["-c", f"exec {check} </dev/null {line}"]
+        arguments = ["-c", f"CS344_NOTEBOOK=1 exec {check} </dev/null {line}"]
         with pexpect.spawn("sh", arguments, encoding="utf-8", codec_errors="replace") as child:
             child.logfile_read = sys.stdout
             try:

@@ -180,6 +180,34 @@ static void conclude(struct check_result *result)
         diagnosis->verdict = result->exit_code == 0 ? VERDICT_PASS : VERDICT_FAIL;
 }
 
+static void append_words(GString *command, const char *const *words)
+{
+    for (; *words; words++) {
+        g_autofree char *printable = text_printable(*words), *word = text_shell_word(printable);
+        g_string_append_printf(command, " %s", word);
+    }
+}
+
+static void offer_debugger(const struct check_options *options, const struct diagnosis *diagnosis)
+{
+    g_autofree char *program = text_shell_word(program_name());
+    g_autoptr(GString) start = g_string_append(g_string_new(program), " debug");
+    g_autoptr(GString) end = g_string_new(*options->arguments ? " --" : "");
+    for (unsigned i = 0; i < options->line->arguments->len; i++)
+        append_words(
+            start, (const char *const *)((struct nvcc_argument *)options->line->arguments->pdata[i])
+                       ->words);
+    if (options->line->card.capability)
+        g_string_append_printf(start, " -arch=sm_%u", options->line->card.capability);
+    if (options->seed != 1)
+        g_string_append_printf(start, " --seed %" PRIu64, options->seed);
+    if (options->budget)
+        g_string_append_printf(start, " --budget %" PRIu64, options->budget);
+    append_words(end, options->arguments);
+    for (unsigned i = 0; i < diagnosis->findings->len; i++)
+        finding_offer_debugger(diagnosis->findings->pdata[i], start->str, end->str);
+}
+
 static bool check_file(const char *path, bool is_source, GError **error)
 {
     if (access(path, R_OK) != 0)
@@ -259,6 +287,9 @@ struct check_result *check_program(const struct lab *lab, const struct check_opt
         return NULL;
     }
     conclude(checking.result);
+    // A notebook's cell is a file only for as long as it is checked.
+    if (!g_getenv("CS344_NOTEBOOK"))
+        offer_debugger(options, diagnosis);
     return checking.result;
 }
 

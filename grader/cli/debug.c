@@ -48,7 +48,7 @@ static enum exit_code start(const struct invocation *invocation,
              "with --dap the editor gives the commands, so -ex and --batch do not go with it.");
         return EXIT_USAGE;
     }
-    return debug_for_editor(request, options.wanted, error);
+    return debug_for_editor(request, options.wanted);
 }
 
 static enum exit_code debug_program(const struct invocation *invocation, GError **error)

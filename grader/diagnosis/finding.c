@@ -39,6 +39,7 @@ static void finding_clear(void *data)
 {
     struct finding *finding = data;
     g_free(finding->again);
+    g_free(finding->debug);
     g_free(finding->message);
     g_free(finding->hint);
     g_free(finding->details);
@@ -101,6 +102,25 @@ void location_add_value(struct location *location, const char *name, const char 
         location->values = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(location->values, g_strdup(name));
     g_ptr_array_add(location->values, g_strdup(value));
+}
+
+void finding_offer_debugger(struct finding *finding, const char *start, const char *end)
+{
+    unsigned line = finding->locations->len ? finding_location(finding, 0)->line : 0;
+    const char *kind = finding_kind_name(finding->kind);
+    g_clear_pointer(&finding->debug, g_free);
+    switch (finding->kind) {
+    case FINDING_COMPILE_ERROR:
+    case FINDING_NO_GPU_WORK:
+    case FINDING_LIBRARY_USE:
+    case FINDING_LEAK:
+    case FINDING_UNSUPPORTED:
+        break;
+    default:
+        finding->debug = line && finding->kind != FINDING_MISMATCH
+                             ? g_strdup_printf("%s --finding %s:%u%s", start, kind, line, end)
+                             : g_strdup_printf("%s --finding %s%s", start, kind, end);
+    }
 }
 
 bool finding_has_same_cause(const struct finding *first, const struct finding *second)

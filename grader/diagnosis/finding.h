@@ -43,6 +43,7 @@ struct finding {
 
     const char *pattern; // of a mismatch, if it is a known one
     char *again;         // the shell command that shows it by itself, or NULL
+    char *debug;         // the one that opens it in the debugger, or NULL
 
     bool is_symptom;          // the pattern describes the output without naming a mistake
     char *cause;              // equal for findings that say the same thing
@@ -86,6 +87,10 @@ static inline unsigned location_value_count(const struct location *location)
 {
     return location->values ? location->values->len / 2 : 0;
 }
+
+// Sets `debug`, if the debugger can show anything of it. Its own options go between `start` and
+// `end`.
+void finding_offer_debugger(struct finding *finding, const char *start, const char *end);
 
 bool finding_has_same_cause(const struct finding *first, const struct finding *second);
 

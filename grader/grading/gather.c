@@ -43,16 +43,21 @@ static void drop_vague_mismatches(GPtrArray *merged)
     }
 }
 
-static char *repeat_command(const struct result *result, const struct finding *finding)
+static void offer_commands(const struct result *result, struct finding *finding)
 {
-    g_autofree char *start = result_command(result, "grade");
-    GString *command = g_string_new(start);
-    g_string_append_printf(command, " --case %s", finding->case_name);
-    if (!result->diagnosis.seed_is_private)
-        g_string_append_printf(command, " --seed %" PRIu64, result->diagnosis.seed);
-    if (result->repeat_options)
-        g_string_append(command, result->repeat_options);
-    return g_string_free(command, FALSE);
+    const struct test_case *test_case = result_case_of(result, finding)->test_case;
+    g_autofree char *grade = result_command(result, "grade"),
+                    *debug = result_command(result, "debug");
+    g_autofree char *seed = g_strdup_printf(" --seed %" PRIu64, result->diagnosis.seed);
+    bool shows_seed = !result->diagnosis.seed_is_private;
+    if (!result->is_partial && !finding->again)
+        finding->again = g_strconcat(grade, " --case ", finding->case_name, shows_seed ? seed : "",
+                                     result->repeat_options, NULL);
+    g_autofree char *start =
+        g_strconcat(debug, " --case ", finding->case_name,
+                    shows_seed && result->diagnosis.seed != 1 ? seed : "", NULL);
+    if (test_case->tier != TIER_SCALE && !test_case->is_users)
+        finding_offer_debugger(finding, start, "");
 }
 
 void result_merge_findings(struct result *result)
@@ -66,9 +71,9 @@ void result_merge_findings(struct result *result)
     drop_chance_patterns(result);
     drop_vague_mismatches(diagnosis->findings);
     diagnosis_rank(diagnosis);
-    for (unsigned i = 0; i < diagnosis->findings->len && !result->is_partial; i++) {
+    for (unsigned i = 0; i < diagnosis->findings->len; i++) {
         struct finding *finding = diagnosis->findings->pdata[i];
-        if (finding->case_name && !finding->again)
-            finding->again = repeat_command(result, finding);
+        if (finding->case_name && result_case_of(result, finding))
+            offer_commands(result, finding);
     }
 }

@@ -29,7 +29,8 @@ struct mark {
         MARK_STATEMENT,
         MARK_REGISTER, // the slot takes the value of the register `name`
         MARK_CONSTANT,
-        MARK_FORGET,
+        MARK_FORGET, // it is undefined again
+        MARK_LOSE,   // it has a value that nothing uses, and the compiler has not kept
         // The stub adds these itself.
         MARK_ENTRY,
         MARK_ACCESS,
@@ -100,7 +101,13 @@ struct code {
 // threadIdx, blockIdx, blockDim and gridDim seem to lie here, three words each.
 #define INDICES_ADDRESS UINT64_C(0xFFFF000000000000)
 
-enum value_state { VALUE_KNOWN, VALUE_UNDEFINED, VALUE_UNREADABLE, VALUE_DIVIDED_BY_ZERO };
+enum value_state {
+    VALUE_KNOWN,
+    VALUE_UNDEFINED,
+    VALUE_LOST,
+    VALUE_UNREADABLE,
+    VALUE_DIVIDED_BY_ZERO
+};
 
 struct evaluation {
     enum value_state state;
@@ -124,6 +131,7 @@ struct trigger {
     uint64_t start, bytes;  // of memory
     struct thread_id owner; // of shared memory: any thread of its block
     bool on_read, on_write, only_changes;
+    bool only_undefined;  // then any buffer counts, and `start` is the index of an element
     uint32_t source_line; // of the access, or 0 for any
 };
 

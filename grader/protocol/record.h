@@ -102,6 +102,9 @@ struct finding_record {
     struct access_probe probe;   // of the access at the first place, if its index is worth showing
     uint64_t contested_address;  // of a race
     uint32_t later_place;        // the one of its first two places that came second
+    bool has_origin;             // its first place has read an undefined element, of this index
+    uint32_t origin_index;
+    uint64_t garbage_address; // where the undefined value has ended up, or 0
     // Where the element that the message names lies in the variable whose symbol is `buffer`.
     int64_t element_offset;
     uint32_t element_bytes; // 0 if there is no such element

@@ -65,6 +65,8 @@ static void add_finding(GString *page, const struct listing *listing, unsigned i
     }
     if (finding->again)
         page_add(page, "<p class=\"faint\">Again: <code>%s</code></p>\n", finding->again);
+    if (finding->debug)
+        page_add(page, "<p class=\"faint\">Debug: <code>%s</code></p>\n", finding->debug);
     g_string_append(page, "</section>\n");
 }
 

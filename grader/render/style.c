@@ -19,7 +19,7 @@ struct style style_for(FILE *stream)
     unsigned columns = terminal_columns(stream);
     const char *refusal = g_getenv("NO_COLOR");
     if (columns == 0 || (refusal && *refusal))
-        return (struct style){"", "", "", "", "", "", columns};
+        return PLAIN_STYLE(columns);
     return (struct style){"\033[1m",    "\033[2m", "\033[1;31m", "\033[1;32m",
                           "\033[1;33m", "\033[0m", columns};
 }

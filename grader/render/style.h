@@ -10,7 +10,7 @@ struct style {
     unsigned columns; // of the terminal; 0 if the stream is not one
 };
 
-#define NO_STYLE ((struct style){"", "", "", "", "", "", 0})
+#define PLAIN_STYLE(columns) ((struct style){"", "", "", "", "", "", columns})
 
 // Colour only on a terminal, and never if NO_COLOR is set.
 struct style style_for(FILE *stream);

@@ -156,6 +156,8 @@ void terminal_findings(FILE *stream, const struct diagnosis *diagnosis, bool sho
         fputs(text, stream);
         if (finding->again && (shown == 0 || shows_all))
             fprintf(stream, "   again: %s\n", finding->again);
+        if (finding->debug)
+            fprintf(stream, "   debug: %s\n", finding->debug);
         fputc('\n', stream);
     }
 

@@ -40,7 +40,7 @@ static bool check_finding(struct finding_record *checked, const char *body, size
         !is_bool(&finding.is_telling) || !is_bool(&finding.is_effect) ||
         !is_bool(&finding.is_about_local) || !is_bool(&finding.unless_returned) ||
         !is_bool(&finding.is_in_host_loop) || !is_bool(&finding.is_within_launch) ||
-        !is_bool(&finding.indices_collide))
+        !is_bool(&finding.indices_collide) || !is_bool(&finding.has_origin))
         return false;
     for (unsigned i = 0; i < finding.place_count; i++) {
         if (!check_place(&finding.places[i]))

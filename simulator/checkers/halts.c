@@ -113,6 +113,7 @@ static void word_timeout(const struct halt_checker *checker, struct finding_reco
                  "check that the loop around this launch ends, and how much each launch does.");
     } else if (halt->site.warp) {
         struct place loop = place_of_line(checker->reporter, halt->site.line, launch->place);
+        loop.thread = site_thread_id(&halt->site);
         finding_add_place(finding, &loop, "this loop goes round again");
         finding->needs_review = !branch_has_condition(halt->site.instruction);
         SET_TEXT(finding->message, "a loop in kernel %s was still running when %s", launch->name,

@@ -42,6 +42,10 @@ void report_undefined(struct undefined_checker *checker, struct origin origin,
         new_finding(is_shuffle ? FINDING_BARRIER_DIVERGENCE : FINDING_UNINITIALIZED_READ);
     finding.severity = severity;
     finding.needs_review = label->kind >= REGION_SHARED || origin.is_chosen;
+    finding.has_origin = origin.line && !origin.is_copied && label->kind < REGION_LOCAL;
+    finding.origin_index = origin.index;
+    finding.garbage_address = checker->garbage_address;
+    checker->garbage_address = 0;
     if (origin.is_copied && !origin.line)
         origin.index /= element_size(label, NULL);
 

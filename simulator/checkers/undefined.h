@@ -15,6 +15,7 @@ struct undefined_checker {
     const struct place *latest_launch; // stands in for the lines of a library's kernel
     const struct function *latest_kernel;
     ARRAY(struct garbage_store) stores; // told at the end, if nothing worse has come of them
+    uint64_t garbage_address;           // for the next finding
     struct table told;                  // causes
 };
 

@@ -37,6 +37,7 @@ static void on_collection(void *state, const void *event)
         struct finding_record unused = {0};
         struct words element =
             element_words(&unused, output->label, (int64_t)(at / output->label->element_bytes));
+        ((struct undefined_checker *)state)->garbage_address = output->address + at;
         report_undefined(state, origin, words("ends up in %s", element.text).text, NULL, NULL,
                          SEVERITY_ERROR);
     }
@@ -181,6 +182,7 @@ static void on_transfer(void *state, const void *event)
         disguise_poison(from, transfer->from_offset, transfer->bytes);
     if (!is_new_origin(checker, origin, severity))
         return;
+    checker->garbage_address = is_unwritten ? 0 : from->address + first;
     if (is_unwritten)
         report_unwritten(checker->reporter, transfer, first, severity);
     else
@@ -209,9 +211,10 @@ bool report_host_read(struct undefined_checker *checker, struct region *region,
     if (!origin.label)
         origin = (struct origin){region->label, .index = at / (is_number ? read->bytes : 4)};
     checker->reporter->host_has_garbage |= is_number;
-    if (is_new_origin(checker, origin, severity))
-        report_undefined(checker, origin, consequence, read->place, "the CPU reads it here",
-                         severity);
+    if (!is_new_origin(checker, origin, severity))
+        return true;
+    checker->garbage_address = region->address + at;
+    report_undefined(checker, origin, consequence, read->place, "the CPU reads it here", severity);
     return true;
 }
 

@@ -45,6 +45,7 @@ static void push_slot(struct lane_values *values, const struct step *step,
     const struct slot *slot = &frame_slots(frame)[step->operand];
     memcpy(values->bits, slot->bits, sizeof values->bits);
     values->undefined = ~slot->known;
+    values->lost = slot->lost;
 }
 
 static uint64_t symbol_address(const struct stub *stub, const struct step *step,
@@ -208,6 +209,7 @@ static void take_flaws(struct lane_values *to, const struct lane_values *from, u
     to->bits[lane] = from->bits[lane];
     to->wanted_bytes = to->unreadable ? to->wanted_bytes : from->wanted_bytes;
     to->undefined |= lanes & from->undefined;
+    to->lost |= lanes & from->lost;
     to->unreadable |= lanes & from->unreadable;
     to->divided_by_zero |= lanes & from->divided_by_zero;
 }
@@ -239,7 +241,7 @@ static void choose(struct lane_values *condition, const struct lane_values *yes,
 static void push(const struct stub *stub, const struct step *step, struct lane_values *top,
                  struct viewpoint viewpoint)
 {
-    top->undefined = top->unreadable = top->divided_by_zero = 0;
+    top->undefined = top->lost = top->unreadable = top->divided_by_zero = 0;
     if (step->kind == STEP_SLOT)
         push_slot(top, step, viewpoint);
     else if (step->kind == STEP_SYMBOL)

@@ -28,7 +28,9 @@ static void answer_evaluation(const struct stub *stub, const struct query *query
     const struct lane_values *values = evaluate(stub, &query->code, viewpoint);
     struct evaluation result = {VALUE_KNOWN, values->bits[first_lane(viewpoint.lanes)],
                                 values->wanted_bytes};
-    if (values->undefined & viewpoint.lanes)
+    if (values->lost & viewpoint.lanes)
+        result.state = VALUE_LOST;
+    else if (values->undefined & viewpoint.lanes)
         result.state = VALUE_UNDEFINED;
     else if (values->unreadable & viewpoint.lanes)
         result.state = VALUE_UNREADABLE;
@@ -216,6 +218,7 @@ static void assign(struct slot *slot, const struct value *value, enum width widt
         slot->bits[lane] = value_lane(value, width, lane);
     }
     slot->known = (slot->known & ~lanes) | (lanes & ~value->undefined);
+    slot->lost &= ~lanes;
 }
 
 static void on_mark(void *state, const void *event)
@@ -228,7 +231,7 @@ static void on_mark(void *state, const void *event)
     switch (mark->kind) {
     case MARK_ENTRY:
         for (uint32_t i = 0; i < warp->running.frame->function->marked->slot_count; i++)
-            slots[i].known = 0;
+            slots[i].known = slots[i].lost = 0;
         break;
     case MARK_REGISTER:
         assign(&slots[mark->slot], warp_value(warp, source), source.width, site->lanes);
@@ -237,9 +240,13 @@ static void on_mark(void *state, const void *event)
         FOR_EACH_LANE(lane, site->lanes)
         slots[mark->slot].bits[lane] = mark->constant;
         slots[mark->slot].known |= site->lanes;
+        slots[mark->slot].lost &= ~site->lanes;
         break;
     case MARK_FORGET:
+    case MARK_LOSE:
         slots[mark->slot].known &= ~site->lanes;
+        slots[mark->slot].lost &= ~site->lanes;
+        slots[mark->slot].lost |= mark->kind == MARK_LOSE ? site->lanes : 0;
         break;
     default:
         pass_moment(state, site);

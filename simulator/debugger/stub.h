@@ -85,6 +85,7 @@ static inline struct slot *frame_slots(const struct frame *frame)
 struct lane_values {
     uint64_t bits[WARP_SIZE];
     uint32_t undefined, unreadable, divided_by_zero; // lanes
+    uint32_t lost;                                   // some of the undefined ones
     uint32_t wanted_bytes;                           // where one is unreadable
 };
 

@@ -26,6 +26,20 @@ static void copy_state(const struct region *region, uint32_t offset, uint32_t by
     }
 }
 
+static bool touches(const struct trigger *trigger, const struct access *access, uint32_t offset)
+{
+    const struct region *region = access->region;
+    uint64_t start = trigger->start - region->address, bytes = trigger->bytes;
+    if (trigger->only_undefined) {
+        bytes = element_size(region->label, access->site.instruction);
+        start = trigger->start * bytes;
+    }
+    return offset < start + bytes && offset + access->bytes > start &&
+           (!trigger->only_undefined ||
+            (start + bytes <= region->size &&
+             region_first_undefined(region, start, bytes) < start + bytes));
+}
+
 void triggers_note_access(struct stub *stub, const struct access *access)
 {
     const struct region *region = access->region;
@@ -34,15 +48,13 @@ void triggers_note_access(struct stub *stub, const struct access *access)
         bool is_wanted = (trigger->on_read && access->kind != ACCESS_WRITE) ||
                          (trigger->on_write && access->kind != ACCESS_READ);
         if (trigger->kind != TRIGGER_ACCESS || !is_wanted ||
-            trigger->start - region->address >= region->size ||
+            (!trigger->only_undefined && trigger->start - region->address >= region->size) ||
             !is_in_block(&access->site, trigger->owner) ||
             (trigger->source_line && trigger->source_line != line_number(access->site.line)))
             continue;
         uint32_t lanes = 0;
-        uint64_t start = trigger->start - region->address;
         FOR_EACH_LANE(lane, wanted_lanes(&access->site, trigger->thread))
-        if (access->offsets[lane] < start + trigger->bytes &&
-            access->offsets[lane] + access->bytes > start)
+        if (touches(trigger, access, access->offsets[lane]))
             lanes |= 1U << lane;
         if (!lanes)
             continue;

@@ -55,6 +55,22 @@ static void find_loops(const struct flow *flow)
     free(ends);
 }
 
+// Unoptimised code calls even max(). What is passed to a function that gives something back is
+// taken to go into that.
+static struct fate fate_of_argument(const struct flow *flow, uint32_t index)
+{
+    while (index < flow->count && !ends_block(&flow->drafts[index].instruction))
+        index++;
+    bool is_call = index < flow->count && flow->drafts[index].instruction.operation == OP_CALL;
+    for (index++; is_call && index < flow->count; index++) {
+        const struct instruction *next = &flow->drafts[index].instruction;
+        if (next->operation == OP_LOAD && next->memory.is_call_argument && next->result_count == 1)
+            return flow->fates[next->results[0].offset];
+        is_call = next->operation == OP_SPECIAL || next->operation == OP_MARK;
+    }
+    return (struct fate){LEAVES, NOWHERE};
+}
+
 static struct fate fate_of_source(const struct flow *flow, uint32_t index, unsigned source)
 {
     const struct draft *draft = &flow->drafts[index];
@@ -67,8 +83,8 @@ static struct fate fate_of_source(const struct flow *flow, uint32_t index, unsig
         return (struct fate){DECIDES_BRANCH, stays ? NOWHERE : loop};
     }
     if (user->operation == OP_STORE && source > 0 && memory->is_call_argument)
-        fate.uses = LEAVES;
-    else if (user->operation == OP_STORE && source > 0 && memory->space == SPACE_SHARED)
+        return fate_of_argument(flow, index);
+    if (user->operation == OP_STORE && source > 0 && memory->space == SPACE_SHARED)
         fate.uses |= IS_BROADCAST;
     else if (user->operation == OP_ATOMIC && source == 1 &&
              memory->atomic == ATOMIC_COMPARE_AND_SWAP)

@@ -62,7 +62,7 @@ struct debug_plan {
 
 struct slot {
     alignas(32) uint64_t bits[WARP_SIZE];
-    uint32_t known; // lanes
+    uint32_t known, lost; // lanes
 };
 
 struct known_symbol {

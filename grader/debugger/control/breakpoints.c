@@ -51,6 +51,7 @@ bool breakpoint_set_condition(struct session *session, struct breakpoint *breakp
                       &(struct thread_state){.frame_count = 1, .frames = {trigger.address}});
         struct context context =
             session_context(session, frames->len ? (struct call_frame *)frames->data : NULL, error);
+        context.evaluate = NULL; // the program may be running
         if (condition && !condition_compile(&context, condition, &trigger.condition))
             return false;
         g_array_append_val(triggers, trigger);
@@ -77,21 +78,35 @@ struct breakpoint *breakpoint_add(struct session *session, const char *where, co
     return enter(session, breakpoint);
 }
 
-struct breakpoint *watchpoint_add(struct session *session, const char *expression,
-                                  enum watch_kind kind, GError **error)
+struct watched *watched_new(struct session *session, const char *expression, GError **error)
 {
     struct value value;
-    struct trigger trigger;
+    struct watched watched;
     if (!value_of_text(session, session->focus, session_frame(session), expression, &value,
                        error) ||
-        !value_trigger(session, &value, &trigger, error))
+        !value_trigger(session, &value, &watched.trigger, error))
         return NULL;
+    watched.text = text_printable(expression);
+    watched.type = value.type;
+    return g_memdup2(&watched, sizeof watched);
+}
+
+void watched_free(void *watched)
+{
+    g_free(((struct watched *)watched)->text);
+    g_free(watched);
+}
+
+struct breakpoint *watchpoint_add(struct session *session, const struct watched *watched,
+                                  enum watch_kind kind)
+{
+    struct trigger trigger = watched->trigger;
     trigger.on_write = kind != WATCH_READS;
     trigger.on_read = kind != WATCH_CHANGES;
     trigger.only_changes = kind == WATCH_CHANGES;
-    struct breakpoint made = {.text = text_printable(expression),
+    struct breakpoint made = {.text = g_strdup(watched->text),
                               .triggers = trigger_list_of(&trigger),
-                              .type = value.type,
+                              .type = watched->type,
                               .watch = kind};
     return enter(session, g_memdup2(&made, sizeof made));
 }

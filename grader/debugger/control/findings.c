@@ -40,7 +40,9 @@ static void show(struct session *session, const struct finding *finding)
     g_autofree char *text = terminal_finding(&session->target->diagnosis, finding, &session->style);
     fputs(text, session->out);
     g_free(session->finding_text);
-    session->finding_text = terminal_finding(&session->target->diagnosis, finding, &NO_STYLE);
+    session->finding_text = terminal_finding(&session->target->diagnosis, finding, &PLAIN_STYLE(0));
+    session->finding_location =
+        finding->locations->len ? *finding_location(finding, 0) : (struct location){0};
     session->has_shown_error |= finding->is_error;
 }
 
@@ -66,10 +68,47 @@ static bool is_other_line(void *place, const struct hit *hit)
     return key_line(hit->line) != ((const struct place *)place)->line;
 }
 
+static bool go_on_searching(void *context, const struct hit *hit)
+{
+    (void)context;
+    (void)hit;
+    return true;
+}
+
+// The first read of the element, which nothing had been stored in.
+static bool visit_origin(struct session *session, const struct noted_finding *noted)
+{
+    struct trigger read = {TRIGGER_ACCESS, .start = noted->record.origin_index, .on_read = true,
+                           .only_undefined = true, .source_line = noted->record.places->line};
+    g_autoptr(GArray) triggers = trigger_list_of(&read);
+    struct search search = {triggers, .before = noted->time, .visit = go_on_searching};
+    if (!motion_search(session, &search, NULL) || !search.last.time ||
+        !timeline_go_to(session->inferior, search.last.time, NULL))
+        return false;
+    session_arrive(session, HALT_AT_FINDING, search.last.thread);
+    session->place = 0;
+    return true;
+}
+
+// `what` completes "the last store into". False if no thread has made one.
+static bool visit_writer(struct session *session, const struct trigger *trigger, const char *what,
+                         const struct transfer_record **copy)
+{
+    struct hit hit;
+    if (!writer_find(session, trigger, &hit, copy, NULL) || !hit.time ||
+        !timeline_go_to(session->inferior, hit.time, NULL))
+        return false;
+    fprintf(session->out, "Going back to the last store into %s.\n", what);
+    session_arrive(session, HALT_AT_FINDING, hit.thread);
+    return true;
+}
+
 static bool visit_place(struct session *session, const struct noted_finding *noted, unsigned index)
 {
     const struct finding_record *record = &noted->record;
     const struct place *place = &record->places[index];
+    if (!place->thread.launch)
+        return visit_origin(session, noted);
     struct trigger statements = trigger_of_statements(place->thread);
     struct trigger access = {
         TRIGGER_ACCESS,  place->thread,    .start = record->contested_address, .bytes = 1,
@@ -85,8 +124,8 @@ static bool visit_place(struct session *session, const struct noted_finding *not
 
 static bool has_thread(const struct finding_record *record, unsigned index)
 {
-    return index < record->place_count && record->places[index].thread.launch &&
-           record->places[index].line;
+    return index < record->place_count && record->places[index].line &&
+           (record->places[index].thread.launch || (index == 0 && record->has_origin));
 }
 
 // The next of its places that has a thread, from `start` on and round; or MAX_PLACES.
@@ -103,16 +142,23 @@ void findings_open(struct session *session, const struct noted_finding *noted)
     show(session, noted->finding);
     session->finding = noted;
     session->wanted.is_given = false;
-    unsigned place = next_place(&noted->record, noted->record.later_place % MAX_PLACES);
+    const struct finding_record *record = &noted->record;
+    unsigned place = next_place(record, record->has_origin ? 1 : record->later_place % MAX_PLACES);
     if (place < MAX_PLACES && visit_place(session, noted, place)) {
-        if (next_place(&noted->record, place + 1) != place)
-            fprintf(session->out, "'other' switches to the other %s.\n",
-                    noted->record.contested_address ? "access" : "thread");
+        if (next_place(record, place + 1) != place)
+            fprintf(session->out, "'other' switches to %s.\n",
+                    record->contested_address ? "the other access"
+                    : record->has_origin      ? "that read"
+                                              : "the other thread");
         return;
     }
     if (noted->is_in_launch)
         timeline_go_to(session->inferior, noted->time, NULL);
-    session_arrive(session, HALT_AT_FINDING, (struct thread_id){0});
+    struct trigger store = {TRIGGER_ACCESS, .start = record->garbage_address, .bytes = 1,
+                            .on_write = true};
+    if (!store.start || !visit_writer(session, &store, "the place where it ended up",
+                                      &(const struct transfer_record *){0}))
+        session_arrive(session, HALT_AT_FINDING, (struct thread_id){0});
 }
 
 bool findings_switch(struct session *session, GError **error)
@@ -131,7 +177,10 @@ bool findings_switch(struct session *session, GError **error)
 bool findings_meet(struct session *session, const struct noted_finding *noted, bool is_new)
 {
     const struct finding *finding = noted->finding;
-    bool stops = session->wanted.is_given ? is_wanted(session->wanted, finding) : finding->is_error;
+    // Which of a loop's lines is blamed differs from build to build.
+    bool is_last_chance = finding->ends_case && finding->kind == session->wanted.kind;
+    bool stops = session->wanted.is_given ? is_wanted(session->wanted, finding) || is_last_chance
+                                          : finding->is_error;
     if (stops)
         findings_open(session, noted);
     else if (is_new && !session->wanted.is_given)
@@ -162,25 +211,18 @@ static void visit_wrong_element(struct session *session)
     struct trigger trigger = {TRIGGER_ACCESS,
                               .start = output->start + ending->index * ending->element_bytes,
                               .bytes = ending->element_bytes, .on_write = true};
-    g_autofree char *element = g_strdup_printf(
-        "%s[%" PRIu64 "]", session->target->argument_names[ending->argument], ending->index);
-    struct hit hit;
-    const struct transfer_record *copy;
-    if (!writer_find(session, &trigger, &hit, &copy, NULL))
+    g_autofree char *element =
+        g_strdup_printf("`%s[%" PRIu64 "]`, the first element that is wrong",
+                        session->target->argument_names[ending->argument], ending->index);
+    const struct transfer_record *copy = NULL;
+    if (visit_writer(session, &trigger, element, &copy))
         return;
     g_autofree char *copier = copy ? transfer_text(session, copy) : NULL;
-    if (hit.time && timeline_go_to(session->inferior, hit.time, NULL)) {
-        fprintf(session->out,
-                "Going back to the last store into `%s`, the first element that is wrong.\n",
-                element);
-        session_arrive(session, HALT_AT_FINDING, hit.thread);
-    } else if (copier) {
-        fprintf(session->out, "`%s`, the first element that is wrong, was last written by %s.\n",
-                element, copier);
-    } else if (!session->inferior->has_lost_history) {
-        fprintf(session->out, "No thread has stored into `%s`, the first element that is wrong.\n",
-                element);
-    }
+    if (copier)
+        fprintf(session->out, "The last to write %s, was %s.\n", element, copier);
+    else if (!session->inferior->has_lost_history && session->is_recording &&
+             session->observer.attend(session->observer.context) != PAUSE)
+        fprintf(session->out, "No thread has stored into %s.\n", element);
 }
 
 // Some are errors only once the outcome is known, and a wrong output is known only then.
@@ -198,6 +240,7 @@ static void open_late_finding(struct session *session, const struct finding *fin
     }
     show(session, finding);
     session->wanted.is_given = false;
+    session->halt = HALT_AT_FINDING;
     if (finding->kind == FINDING_MISMATCH)
         visit_wrong_element(session);
 }

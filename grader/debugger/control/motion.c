@@ -73,6 +73,16 @@ static bool begin(struct session *session, const struct trigger *step, GError **
 
 bool motion_run(struct session *session, GError **error)
 {
+    // A requirement is not met at any one moment, so the run stops where it first comes to its
+    // line.
+    if (session->wanted.is_given && session->wanted.kind == FINDING_REQUIREMENT) {
+        g_autofree char *line = g_strdup_printf("%u", session->wanted.line);
+        struct breakpoint *breakpoint = breakpoint_add(session, line, NULL, NULL);
+        session->wanted.is_given = false;
+        if (!breakpoint)
+            return motion_start(session, error);
+        breakpoint->is_temporary = true;
+    }
     return begin(session, NULL, error);
 }
 

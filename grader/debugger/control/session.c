@@ -20,7 +20,7 @@ struct session *session_new(struct target *target, struct inferior_observer obse
         symbols,
         .observer = observer,
         .out = out,
-        .style = NO_STYLE,
+        .style = PLAIN_STYLE(0),
         .is_recording = true,
         .frames = frames_of(symbols, &(struct thread_state){0}),
         .breakpoints = g_ptr_array_new_with_free_func(breakpoint_free),
@@ -60,6 +60,8 @@ bool session_start(struct session *session, GError **error)
 {
     g_clear_pointer(&session->inferior, inferior_free);
     session->finding = NULL;
+    session->target->is_expected_to_hang =
+        session->wanted.is_given && session->wanted.kind == FINDING_TIMEOUT;
     session->has_shown_error = session->has_concluded = false;
     session_arrive(session, HALT_AT_START, (struct thread_id){0});
     session->inferior =
@@ -84,6 +86,9 @@ bool session_has_focus(const struct session *session, GError **error)
     if (session->focus.launch)
         return fail(error, EXIT_USAGE,
                     "the thread is in a library's code. 'step' goes on to the next line of yours.");
+    if (session->inferior->stop.launch.serial)
+        return fail(error, EXIT_USAGE,
+                    "no thread has the focus. Choose one, as in: cuda block 0 thread 0");
     return fail(error, EXIT_USAGE, "no kernel is running%s.",
                 session->inferior->checkpoints->len ? ". 'reverse-next' goes back into the last one"
                                                     : "");
@@ -133,13 +138,18 @@ char *thread_text(const struct session *session, struct thread_id thread)
     return g_strdup_printf("block %s, thread %s", block, index);
 }
 
-char *place_text(const struct session *session, const struct place *place)
+struct location place_locate(const struct session *session, const struct place *place)
 {
     struct place sound = {.frame_count = MIN(place->frame_count, MAX_HOST_FRAMES),
                           .line = place->line};
     memcpy(sound.frames, place->frames, sizeof sound.frames);
     memcpy(sound.file, place->file, sizeof sound.file - 1);
-    struct location location = place_resolve(session->target->executable, &sound);
+    return place_resolve(session->target->executable, &sound);
+}
+
+char *place_text(const struct session *session, const struct place *place)
+{
+    struct location location = place_locate(session, place);
     g_autofree char *path = location.file ? text_printable(location.file->path) : NULL;
     return path ? g_strdup_printf("%s:%u", path, location.line) : NULL;
 }

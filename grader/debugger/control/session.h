@@ -60,7 +60,9 @@ struct session {
     bool has_tried_optimised;
     const struct noted_finding *finding; // the latest that was opened, or NULL
     unsigned place;                      // of that, which has the focus
+    // Of the latest that was shown.
     char *finding_text;
+    struct location finding_location;
 };
 
 // session.c
@@ -83,7 +85,9 @@ const struct source_file *session_file(const struct session *session);
 char *coordinates_text(uint64_t index, const uint32_t size[3]);
 // "block (1,0,0), thread (3,0,0)", in the running launch
 char *thread_text(const struct session *session, struct thread_id thread);
-// "scan.cu:12"; NULL if the place is not in the user's code
+// Its `file` is NULL if the place is not in the user's code.
+struct location place_locate(const struct session *session, const struct place *place);
+// "scan.cu:12", or NULL
 char *place_text(const struct session *session, const struct place *place);
 
 // motion.c
@@ -131,8 +135,17 @@ struct breakpoint {
 // `where` is LINE, FILE:LINE or FUNCTION. `condition` may be NULL.
 struct breakpoint *breakpoint_add(struct session *session, const char *where, const char *condition,
                                   GError **error);
-struct breakpoint *watchpoint_add(struct session *session, const char *expression,
-                                  enum watch_kind kind, GError **error);
+// The memory that an expression means now.
+struct watched {
+    char *text;
+    const struct type *type;
+    struct trigger trigger;
+};
+
+struct watched *watched_new(struct session *session, const char *expression, GError **error);
+void watched_free(void *watched);
+struct breakpoint *watchpoint_add(struct session *session, const struct watched *watched,
+                                  enum watch_kind kind);
 bool breakpoint_set_condition(struct session *session, struct breakpoint *breakpoint,
                               const char *condition, GError **error);
 struct breakpoint *breakpoint_find(const struct session *session, uint64_t number);
@@ -172,6 +185,9 @@ char *value_format(struct session *session, const struct value *value, struct fo
 // Both steps. What goes wrong is the text, in angle brackets.
 char *value_text(struct session *session, struct thread_id thread, const struct call_frame *frame,
                  const char *text, struct format format);
+char *value_obstacle_text(const GError *obstacle);
+// How many elements lie from a pointer's target to the end of its buffer.
+uint64_t value_reach(struct session *session, const struct value *pointer);
 // What an access that the process has stopped after has made of a value: "Old value = ...".
 void value_print_change(struct session *session, const struct value *value, bool has_written);
 // A trigger for accesses to the memory that holds a value, which must be shared or global.

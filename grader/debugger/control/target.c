@@ -13,6 +13,8 @@
 
 // What an optimised build may take, unseen, of a program that has no limit of its own.
 enum { UNSEEN_SECONDS = 60 };
+// A -G build takes about so many times the instructions.
+enum { DEBUGGABLE_BUDGET_FACTOR = 10 };
 
 static bool build_whole(struct target *target, struct executable *executable,
                         enum optimisation optimisation, GError **error)
@@ -166,9 +168,10 @@ void target_run(struct target *target, const struct process_debugger *debugger,
     *ending = (struct ending){.findings = finding_list_new()};
     if (target->submission) {
         run_case(target, target->submission,
-                 (struct run_request){.budget_factor = UNOPTIMISED_BUDGET_FACTOR,
-                                      .cancellable = cancellable,
-                                      .debugger = debugger},
+                 (struct run_request){
+                     .budget_factor = target->is_expected_to_hang ? 1 : DEBUGGABLE_BUDGET_FACTOR,
+                     .cancellable = cancellable,
+                     .debugger = debugger},
                  ending);
         return;
     }

@@ -17,6 +17,7 @@ struct target {
     struct grade_options set;
     char **arguments;
     char *input_path;
+    bool is_expected_to_hang; // so a case gets no more instructions than when it is graded
 
     struct diagnosis diagnosis; // with the source, and what the build has found
     struct submission *submission;

@@ -5,6 +5,7 @@
 #include "grader/debugger/expressions/format.h"
 #include "grader/diagnosis/places.h"
 #include "grader/sets/elements.h"
+#include "grader/support/text.h"
 
 static bool ask(struct session *session, enum message_type type, const struct query *query,
                 void *answer, size_t bytes, GError **error)
@@ -113,25 +114,31 @@ bool value_of_text(struct session *session, struct thread_id thread, const struc
         return refuse_address(session, thread, value->result.bits, value->result.bytes, error);
     if (value->is_in_memory && value->result.state == VALUE_KNOWN &&
         term.type->kind == KIND_ARRAY && !term.type->count) {
-        struct buffer_state buffer = buffer_at(session, thread, value->result.bits);
-        value->type = type_array_of(
-            &session->symbols->types, term.type->target,
-            (buffer.start + buffer.bytes - MIN(value->result.bits, buffer.start + buffer.bytes)) /
-                MAX(term.type->target->bytes, 1));
+        struct value first = {type_pointer_to(&session->symbols->types, term.type->target), thread,
+                              .result = value->result};
+        value->type = type_array_of(&session->symbols->types, term.type->target,
+                                    value_reach(session, &first));
     }
     return true;
 }
 
-unsigned value_remember(struct session *session, const struct value *value)
+// Of a number or a pointer: its value, wherever it is.
+static struct evaluation loaded(struct session *session, const struct value *value)
 {
-    struct printed_value printed = {value->type, value->result};
-    struct term term = term_of_constant(value->type, value->result.bits);
+    struct evaluation result = value->result;
+    struct term term = term_of_constant(value->type, result.bits);
     struct context context = session_context(session, NULL, NULL);
     term.is_in_memory = true;
-    if (value->is_in_memory && value->result.state == VALUE_KNOWN && type_is_scalar(value->type) &&
+    if (value->is_in_memory && result.state == VALUE_KNOWN && type_is_scalar(value->type) &&
         term_load(&context, &term))
-        ask(session, MESSAGE_EVALUATE, &(struct query){value->thread, .code = term.code},
-            &printed.value, sizeof printed.value, NULL);
+        ask(session, MESSAGE_EVALUATE, &(struct query){value->thread, .code = term.code}, &result,
+            sizeof result, NULL);
+    return result;
+}
+
+unsigned value_remember(struct session *session, const struct value *value)
+{
+    struct printed_value printed = {value->type, loaded(session, value)};
     return g_array_append_val(session->history, printed)->len;
 }
 
@@ -139,9 +146,9 @@ unsigned value_remember(struct session *session, const struct value *value)
 static GByteArray *read_value(struct session *session, const struct value *value, GError **error)
 {
     const struct type *type = value->type;
-    if (!value->is_in_memory || value->result.state == VALUE_UNDEFINED) {
+    if (!value->is_in_memory) {
         uint64_t bytes = MIN(type->bytes, sizeof(uint64_t)), raw = value->result.bits;
-        uint64_t defined = value->result.state == VALUE_KNOWN ? UINT64_MAX : 0;
+        uint64_t defined = UINT64_MAX;
         double real;
         memcpy(&real, &raw, sizeof real);
         if (type->kind == KIND_REAL)
@@ -170,8 +177,8 @@ static struct memory_image image_of(const GByteArray *bytes)
 char *value_format(struct session *session, const struct value *value, struct format format,
                    GError **error)
 {
-    if (value->result.state == VALUE_UNDEFINED)
-        return g_strdup(UNDEFINED_TEXT);
+    if (value->result.state != VALUE_KNOWN)
+        return g_strdup(value->result.state == VALUE_LOST ? "<optimized out>" : UNDEFINED_TEXT);
     g_autoptr(GByteArray) bytes = read_value(session, value, error);
     if (!bytes)
         return NULL;
@@ -196,10 +203,25 @@ char *value_text(struct session *session, struct thread_id thread, const struct 
     char *formatted = value_of_text(session, thread, frame, text, &value, &error)
                           ? value_format(session, &value, format, &error)
                           : NULL;
-    if (formatted)
-        return formatted;
-    g_autofree char *reason = g_strndup(error->message, strcspn(error->message, "."));
-    return g_strconcat("<", reason, ">", NULL);
+    return formatted ? formatted : value_obstacle_text(error);
+}
+
+char *value_obstacle_text(const GError *obstacle)
+{
+    g_autofree char *reason =
+        g_strdup_printf("<%.*s>", (int)strcspn(obstacle->message, "."), obstacle->message);
+    return text_printable(reason);
+}
+
+uint64_t value_reach(struct session *session, const struct value *pointer)
+{
+    const struct type *target = pointer->type->target;
+    struct evaluation address = loaded(session, pointer);
+    bool can_point = address.state == VALUE_KNOWN && target->kind != KIND_VOID && target->bytes > 0;
+    struct buffer_state buffer =
+        can_point ? buffer_at(session, pointer->thread, address.bits) : (struct buffer_state){0};
+    uint64_t offset = address.bits - buffer.start;
+    return !buffer.is_freed && offset < buffer.bytes ? (buffer.bytes - offset) / target->bytes : 0;
 }
 
 void value_print_change(struct session *session, const struct value *value, bool has_written)
@@ -227,7 +249,7 @@ void value_print_change(struct session *session, const struct value *value, bool
 bool value_trigger(struct session *session, const struct value *value, struct trigger *trigger,
                    GError **error)
 {
-    if (value->is_in_memory && value->result.state == VALUE_UNDEFINED)
+    if (value->is_in_memory && value->result.state != VALUE_KNOWN)
         return fail(error, EXIT_USAGE, "its address is undefined.");
     uint64_t address = value->result.bits;
     struct buffer_state buffer =

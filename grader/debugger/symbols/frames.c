@@ -119,6 +119,14 @@ GArray *frame_variables(const struct call_frame *frame, int tag)
             g_hash_table_add(names, (void *)dwarf_diename(&child)))
             g_array_append_val(variables, child);
     }
+    // An `extern __shared__` array counts as global, wherever it is declared.
+    Dwarf_Die *function = frame_function(frame);
+    FOR_EACH_CHILD(child, &frame->module->info->unit)
+    if (dwarf_tag(&child) == tag && is_visible(frame, &child) &&
+        die_number(&child, DW_AT_decl_line, 0) > die_number(function, DW_AT_decl_line, 0) &&
+        die_number(&child, DW_AT_decl_file, 0) == die_number(function, DW_AT_decl_file, 0) &&
+        g_hash_table_add(names, (void *)dwarf_diename(&child)))
+        g_array_append_val(variables, child);
     g_array_sort(variables, by_line);
     return variables;
 }
@@ -161,18 +169,23 @@ static bool find_within(Dwarf_Die *scope, const struct call_frame *frame, const 
     return false;
 }
 
+bool frame_look_up(const struct call_frame *frame, const char *name, bool wants_type,
+                   struct declaration_site *found)
+{
+    found->module = frame->module;
+    for (unsigned i = frame->scopes->len; i-- > 0;)
+        if (find_within(&g_array_index(frame->scopes, Dwarf_Die, i), frame, name, wants_type,
+                        found))
+            return true;
+    return false;
+}
+
 bool symbols_look_up(const struct symbols *symbols, const struct call_frame *frame,
                      const char *name, bool wants_type, struct declaration_site *found)
 {
-    if (frame) {
-        found->module = frame->module;
-        for (unsigned i = frame->scopes->len; i-- > 0;)
-            if (find_within(&g_array_index(frame->scopes, Dwarf_Die, i), frame, name, wants_type,
-                            found))
-                return true;
-        if (find_within(&frame->module->info->unit, NULL, name, wants_type, found))
-            return true;
-    }
+    if (frame && (frame_look_up(frame, name, wants_type, found) ||
+                  find_within(&frame->module->info->unit, NULL, name, wants_type, found)))
+        return true;
     for (unsigned i = 0; i < symbols->modules->len; i++) {
         found->module = symbols->modules->pdata[i];
         if (found->module->info && !(frame && found->module == frame->module) &&

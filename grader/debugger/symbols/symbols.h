@@ -1,7 +1,8 @@
 // What the PTX of a -G build says of the user's device code: its statements, calls and variables.
 //
 //   symbols.c  the modules, and where a breakpoint goes
-//   plan.c     the marks of a module, from its instructions and its DWARF
+//   plan.c     the marks of a module, at which its statements begin
+//   slots.c    those that follow the variables in registers
 //   frames.c   the calls that a thread is in, and the names that each can see
 #pragma once
 
@@ -104,6 +105,9 @@ struct declaration_site {
     Dwarf_Die die, parent;
 };
 
-// A variable or an enumerator, or with `wants_type` a type. `frame` may be NULL.
+// A variable or an enumerator, or with `wants_type` a type. The second also looks outside the
+// function, and its `frame` may be NULL.
+bool frame_look_up(const struct call_frame *frame, const char *name, bool wants_type,
+                   struct declaration_site *found);
 bool symbols_look_up(const struct symbols *symbols, const struct call_frame *frame,
                      const char *name, bool wants_type, struct declaration_site *found);

@@ -155,7 +155,10 @@ static void read_members(struct types *types, struct type *type, Dwarf_Die *die)
         if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
             !die_member_offset(&child, &member.offset))
             continue;
-        member.name = member.name && *member.name ? member.name : NULL;
+        // nvcc makes a base class a member, with a name like this.
+        member.name = member.name && *member.name && !g_str_has_prefix(member.name, "__b_")
+                          ? member.name
+                          : NULL;
         member.type = type_of(types, &child);
         // DWARF 2 counts from the most significant bit.
         if (member.bit_count)

@@ -148,8 +148,9 @@ static void show_host(const struct session *session)
                 "Kernel %s is running, and no thread has the focus. 'cuda block X thread X' "
                 "chooses one.\n",
                 kernel);
-    else if (stop->reason != STOP_END)
-        fprintf(session->out, "This is host code, so no thread has the focus.%s\n",
+    else if (stop->reason != STOP_END || session->halt == HALT_AT_FINDING)
+        fprintf(session->out, "%s, so no thread has the focus.%s\n",
+                stop->reason == STOP_END ? "The run is over" : "This is host code",
                 session->inferior->checkpoints->len
                     ? " 'reverse-next' goes back into the last launch."
                     : "");

@@ -39,12 +39,14 @@ bool do_temporary_break(struct console *console, const char *words, GError **err
 static bool add_watchpoint(struct session *session, const char *words, enum watch_kind kind,
                            GError **error)
 {
-    const struct breakpoint *watchpoint = need_words(words, "watch tile[5]", error)
-                                              ? watchpoint_add(session, words, kind, error)
-                                              : NULL;
-    if (watchpoint)
-        fprintf(session->out, "Watchpoint %u: %s\n", watchpoint->number, watchpoint->text);
-    return watchpoint;
+    struct watched *watched =
+        need_words(words, "watch tile[5]", error) ? watched_new(session, words, error) : NULL;
+    if (!watched)
+        return false;
+    fprintf(session->out, "Watchpoint %u: %s\n", watchpoint_add(session, watched, kind)->number,
+            watched->text);
+    watched_free(watched);
+    return true;
 }
 
 bool do_watch(struct console *console, const char *words, GError **error)

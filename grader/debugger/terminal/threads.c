@@ -85,8 +85,7 @@ bool do_cuda(struct console *console, const char *words, GError **error)
         return false;
     if (text_matches("^((kernel|block|thread|warp|lane)\\s*)*$", words)) {
         if (!session->focus.launch)
-            return fail(error, EXIT_USAGE,
-                        "no thread has the focus. Choose one, as in: cuda block 0 thread 0");
+            return session_has_focus(session, error);
         console_show_focus(console, "The focus is on");
         return true;
     }
