@@ -52,6 +52,9 @@ enum step_kind {
     STEP_CONSTANT,
     STEP_SLOT,
     STEP_SYMBOL, // the address of the one whose name is `bytes` long at this code_address
+    // It begins the last two operands of a STEP_CHOOSE. If its operand is 1, a && b is meant, and
+    // where a holds for no lane the rest can be skipped.
+    STEP_ALTERNATIVES,
     // These replace the top of the stack.
     STEP_LOAD,   // of `bytes`, of which the bits in the operand must be defined
     STEP_NARROW, // to so many bits

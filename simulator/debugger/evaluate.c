@@ -205,6 +205,8 @@ static void combine_signed(enum step_kind kind, struct lane_values *restrict lef
 // An unreadable lane keeps its address in place of a value.
 static void take_flaws(struct lane_values *to, const struct lane_values *from, uint32_t lanes)
 {
+    if (!(from->undefined | from->unreadable | from->divided_by_zero))
+        return;
     FOR_EACH_LANE(lane, lanes & from->unreadable & ~to->unreadable)
     to->bits[lane] = from->bits[lane];
     to->wanted_bytes = to->unreadable ? to->wanted_bytes : from->wanted_bytes;
@@ -231,11 +233,19 @@ static void combine(const struct step *step, struct lane_values *left,
 static void choose(struct lane_values *condition, const struct lane_values *yes,
                    const struct lane_values *no)
 {
-    uint32_t chosen = 0, sound = ~(condition->undefined | condition->unreadable);
-    EACH_LANE chosen |= condition->bits[lane] ? LANE_BITS[lane] : 0;
+    uint32_t chosen = true_lanes(condition),
+             sound = ~(condition->undefined | condition->unreadable);
     EACH_LANE condition->bits[lane] = condition->bits[lane] ? yes->bits[lane] : no->bits[lane];
     take_flaws(condition, yes, sound & chosen);
     take_flaws(condition, no, sound & ~chosen);
+}
+
+static const struct step *end_of_choice(const struct step *step)
+{
+    for (int depth = 1; depth > 0;
+         depth += (step->kind == STEP_ALTERNATIVES) - (step->kind == STEP_CHOOSE))
+        step++;
+    return step;
 }
 
 static void push(const struct stub *stub, const struct step *step, struct lane_values *top,
@@ -250,14 +260,19 @@ static void push(const struct stub *stub, const struct step *step, struct lane_v
         fill(top, step->operand);
 }
 
-const struct lane_values *evaluate(const struct stub *stub, const struct code *code,
-                                   struct viewpoint viewpoint)
+static const struct lane_values *run_steps(const struct stub *stub, const struct step *steps,
+                                           uint32_t count, struct viewpoint viewpoint)
 {
     static struct lane_values stack[MAX_STEPS + 1];
     struct lane_values *top = stack;
-    for (const struct step *step = code->steps; step < code->steps + code->count; step++) {
+    for (const struct step *step = steps; step < steps + count; step++) {
         if (step->kind <= STEP_SYMBOL) {
             push(stub, step, ++top, viewpoint);
+            continue;
+        }
+        if (step->kind == STEP_ALTERNATIVES) {
+            step =
+                step->operand && !(true_lanes(top) & viewpoint.lanes) ? end_of_choice(step) : step;
             continue;
         }
         top -= step->kind == STEP_CHOOSE ? 2 : step->kind >= STEP_ADD;
@@ -277,4 +292,35 @@ const struct lane_values *evaluate(const struct stub *stub, const struct code *c
             top->bits[first_lane(unreadable)] = address;
     }
     return top;
+}
+
+const struct lane_values *evaluate(const struct stub *stub, const struct code *code,
+                                   struct viewpoint viewpoint)
+{
+    return run_steps(stub, code->steps, code->count, viewpoint);
+}
+
+void fold_constants(struct code *code)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < code->count; i++) {
+        enum step_kind kind = code->steps[i].kind;
+        uint32_t operands = kind <= STEP_LOAD    ? 0
+                            : kind < STEP_ADD    ? 1
+                            : kind < STEP_CHOOSE ? 2
+                                                 : 3;
+        code->steps[kept++] = code->steps[i];
+        bool is_constant = operands > 0 && operands < kept;
+        for (uint32_t o = 1; is_constant && o <= operands; o++)
+            is_constant = code->steps[kept - 1 - o].kind == STEP_CONSTANT;
+        const struct step *first = &code->steps[kept - 1 - (is_constant ? operands : 0)];
+        const struct lane_values *result =
+            is_constant ? run_steps(NULL, first, operands + 1, (struct viewpoint){.lanes = 1})
+                        : NULL;
+        if (result && !result->divided_by_zero) {
+            kept -= operands;
+            code->steps[kept - 1] = (struct step){STEP_CONSTANT, .operand = result->bits[0]};
+        }
+    }
+    code->count = kept;
 }

@@ -71,11 +71,14 @@ static void take_order(struct stub *stub, struct run_order *order)
 {
     free(stub->order);
     stub->order = order;
-    stub->triggers = (const struct trigger *)(order + 1);
+    struct trigger *triggers = (struct trigger *)(order + 1);
+    stub->triggers = triggers;
     stub->accesses.count = 0;
     stub->has_access_trigger = false;
-    for (uint32_t i = 0; i < order->trigger_count; i++)
-        stub->has_access_trigger |= stub->triggers[i].kind == TRIGGER_ACCESS;
+    for (uint32_t i = 0; i < order->trigger_count; i++) {
+        stub->has_access_trigger |= triggers[i].kind == TRIGGER_ACCESS;
+        fold_constants(&triggers[i].condition);
+    }
 }
 
 static void take_plan(struct stub *stub, const code_address *plan, size_t bytes)
@@ -189,30 +192,38 @@ static void stop_if_due(struct stub *stub)
         halt(stub, &(struct stop){.reason = STOP_TIME});
 }
 
-static void pass_moment(struct stub *stub, const struct site *site)
+__attribute__((noinline)) static void test_moment(struct stub *stub, const struct site *site)
 {
-    stub->time++;
-    bool is_statement = site->instruction->mark.planned->kind == MARK_STATEMENT;
-    if (is_statement && stub->machine->instructions >= stub->next_checkpoint)
-        make_checkpoint(stub, false);
-    static struct stop stop; // too large to clear at each moment
+    static struct stop stop; // too large to clear each time
     bool is_hit = stub->time >= stub->order->from && triggers_test(stub, site, &stop);
     stub->accesses.count = 0;
-    if (is_hit || stub->wants_pause || stub->time >= stub->order->until) {
-        stop.reason = is_hit ? STOP_TRIGGER : stub->wants_pause ? STOP_PAUSE : STOP_TIME;
-        if (!is_hit)
-            stop.hit = (struct hit){.thread = site_thread_id(site), .lanes = site->lanes};
-        halt(stub, &stop);
-    } else if (stub->time % MOMENTS_BETWEEN_POLLS == 0) {
-        take_waiting_messages(stub);
-    }
+    if (!is_hit && !stub->wants_pause && stub->time < stub->order->until)
+        return;
+    stop.reason = is_hit ? STOP_TRIGGER : stub->wants_pause ? STOP_PAUSE : STOP_TIME;
+    if (!is_hit)
+        stop.hit = (struct hit){.thread = site_thread_id(site), .lanes = site->lanes};
+    halt(stub, &stop);
 }
 
-static void assign(struct slot *slot, const struct value *value, enum width width, uint32_t lanes)
+static void pass_moment(struct stub *stub, const struct site *site, const struct mark *mark)
+{
+    stub->time++;
+    if (mark->kind == MARK_STATEMENT && stub->machine->instructions >= stub->next_checkpoint)
+        make_checkpoint(stub, false);
+    if (stub->time % MOMENTS_BETWEEN_POLLS == 0)
+        take_waiting_messages(stub);
+    if (triggers_may_hit(stub, mark) || stub->wants_pause || stub->time >= stub->order->until)
+        test_moment(stub, site);
+}
+
+static void assign(struct slot *restrict slot, const struct value *restrict value, enum width width,
+                   uint32_t lanes)
 {
     if (lanes == ALL_LANES && width == WIDTH_32) {
         for (int lane = 0; lane < WARP_SIZE; lane++)
             slot->bits[lane] = value->narrow[lane];
+    } else if (lanes == ALL_LANES && width == WIDTH_64) {
+        memcpy(slot->bits, value->wide, sizeof slot->bits);
     } else {
         FOR_EACH_LANE(lane, lanes)
         slot->bits[lane] = value_lane(value, width, lane);
@@ -249,7 +260,7 @@ static void on_mark(void *state, const void *event)
         slots[mark->slot].lost |= mark->kind == MARK_LOSE ? site->lanes : 0;
         break;
     default:
-        pass_moment(state, site);
+        pass_moment(state, site, mark);
     }
 }
 

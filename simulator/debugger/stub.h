@@ -45,6 +45,16 @@ void stub_serve(struct stub *stub);
 
 // triggers.c
 void triggers_note_access(struct stub *stub, const struct access *access);
+// Whether triggers_test() may have anything to do at a mark. Most moments take no more than this.
+static inline bool triggers_may_hit(const struct stub *stub, const struct mark *mark)
+{
+    bool may_hit = stub->accesses.count > 0;
+    for (uint32_t i = 0; mark->kind == MARK_STATEMENT && i < stub->order->trigger_count; i++)
+        may_hit |= stub->triggers[i].kind == TRIGGER_STEP ||
+                   (uint32_t)stub->triggers[i].address == mark->offset;
+    return may_hit;
+}
+
 // Fills in the hit, and the access if there is one. Returns whether the run should stop.
 bool triggers_test(struct stub *stub, const struct site *site, struct stop *stop);
 
@@ -89,9 +99,18 @@ struct lane_values {
     uint32_t wanted_bytes;                           // where one is unreadable
 };
 
+static inline uint32_t true_lanes(const struct lane_values *values)
+{
+    uint32_t lanes = 0;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        lanes |= LANE_BITS[lane] & (0 - (uint32_t)(values->bits[lane] != 0));
+    return lanes;
+}
+
 // The result is valid until the next call.
 const struct lane_values *evaluate(const struct stub *stub, const struct code *code,
                                    struct viewpoint viewpoint);
+void fold_constants(struct code *code);
 
 // checkpoints.c. In each replay of the checkpoint, this returns again.
 void checkpoint_make(struct stub *stub, bool begins_launch);

@@ -107,17 +107,15 @@ static uint32_t test_breakpoint(const struct stub *stub, const struct trigger *t
     const struct warp *warp = (const struct warp *)site->warp;
     if (trigger->address != address_of(warp->running.frame->function, site->instruction))
         return 0;
-    uint32_t lanes = wanted_lanes(site, trigger->thread), true_lanes = 0;
+    uint32_t lanes = wanted_lanes(site, trigger->thread);
     if (!lanes || !trigger->condition.count)
         return lanes;
     const struct lane_values *values =
         evaluate(stub, &trigger->condition, (struct viewpoint){warp, &warp->running, lanes});
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        true_lanes |= values->bits[lane] ? LANE_BITS[lane] : 0;
     uint32_t failed = lanes & (values->unreadable | values->divided_by_zero) & ~values->undefined;
-    true_lanes &= lanes & ~failed & ~values->undefined;
-    hit->has_failed = failed && !true_lanes;
-    return true_lanes ? true_lanes : failed;
+    uint32_t holding = true_lanes(values) & lanes & ~failed & ~values->undefined;
+    hit->has_failed = failed && !holding;
+    return holding ? holding : failed;
 }
 
 static uint32_t test_step(const struct stub *stub, const struct trigger *trigger,

@@ -95,8 +95,9 @@ bool term_load(struct context *context, struct term *term)
     }
     if (!type_is_scalar(term->type))
         return context_fail(context, "a %s is neither a number nor a pointer.", term->type->name);
+    bool is_ready = domain_of(term->type) == DOMAIN_UNSIGNED;
     return !term->is_in_memory ||
-           (load_bits(context, term, UINT64_MAX) && term_take_bits(context, term));
+           (load_bits(context, term, UINT64_MAX) && (is_ready || term_take_bits(context, term)));
 }
 
 bool term_follow_reference(struct context *context, struct term *term)
@@ -211,6 +212,7 @@ static bool combine_logically(struct context *context, bool is_and, struct term 
     struct term decided = term_of_constant(named(context, "bool"), !is_and);
     return make_truth(context, left, STEP_NOT_EQUAL) &&
            make_truth(context, right, STEP_NOT_EQUAL) &&
+           term_add_step(context, left, (struct step){STEP_ALTERNATIVES, .operand = is_and}) &&
            append(context, left, is_and ? right : &decided) &&
            append(context, left, is_and ? &decided : right) && add(context, left, STEP_CHOOSE);
 }
@@ -267,8 +269,8 @@ bool term_choose(struct context *context, struct term *condition, struct term *y
                           ? yes->type
                           : common_type(context, yes->type, no->type);
     return term_cast(context, yes, condition->type) && term_cast(context, no, condition->type) &&
-           append(context, condition, yes) && append(context, condition, no) &&
-           add(context, condition, STEP_CHOOSE);
+           add(context, condition, STEP_ALTERNATIVES) && append(context, condition, yes) &&
+           append(context, condition, no) && add(context, condition, STEP_CHOOSE);
 }
 
 // Also in base classes and anonymous unions. Its offset is from the start of `type`.
