@@ -263,7 +263,10 @@ static void compare_with_optimised(struct session *session)
 {
     struct ending optimised;
     session->has_tried_optimised = true;
-    if (target_run_optimised(session->target, &optimised)) {
+    status_line_show("trying the optimised build too, in case -G hides a bug");
+    bool has_run = target_run_optimised(session->target, &optimised);
+    status_line_show("");
+    if (has_run) {
         const struct finding *first = optimised.findings->len ? optimised.findings->pdata[0] : NULL;
         if (first && first->is_error && first->kind != FINDING_TIMEOUT) {
             fprintf(session->out, "%s It has here. The optimised build gives:\n", HIDDEN);

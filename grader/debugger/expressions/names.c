@@ -120,6 +120,43 @@ static char *source_definition(const struct source *source, const char *name)
     return g_steal_pointer(&found);
 }
 
+// What stands between the first < and its >, split at the commas that lie in no other brackets.
+static char **split_template(const char *text)
+{
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    const char *start = text ? strchr(text, '<') : NULL;
+    int depth = 0;
+    for (const char *at = start; at && *at && (at == start || depth > 0); at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (depth == 0 || (depth == 1 && *at == ',')) {
+            g_autofree char *part = g_strndup(start + 1, (size_t)(at - start - 1));
+            g_strv_builder_add(parts, part);
+            start = at;
+        }
+    }
+    return g_strv_builder_end(parts);
+}
+
+// Nor has it a template's parameters. The source has their names, and the symbol their values.
+static char *template_argument(const struct call_frame *frame, const char *name)
+{
+    enum { LINES_OF_HEAD = 4 };
+    Dwarf_Word line = frame ? die_number(frame_function(frame), DW_AT_decl_line, 0) : 0;
+    if (line < 1 || line > frame->file->line_count)
+        return NULL;
+    g_autoptr(GString) head = g_string_new(NULL);
+    for (Dwarf_Word i = line - MIN(line, LINES_OF_HEAD); i < line; i++)
+        g_string_append_printf(head, "%s ", frame->file->lines[i]);
+    g_autofree char *function = function_name(frame_function(frame));
+    g_autofree char *pattern = g_strconcat("\\b", name, "\\s*(=|$)", NULL);
+    g_auto(GStrv) parameters = split_template(g_strrstr(head->str, "template")),
+                  arguments = split_template(function);
+    for (unsigned i = 0; parameters[i] && arguments[i]; i++)
+        if (text_matches(pattern, parameters[i]))
+            return g_strdup(arguments[i]);
+    return NULL;
+}
+
 static bool refuse_name(struct context *context, const char *name)
 {
     const struct call_frame *frame = context->frame;
@@ -179,6 +216,9 @@ bool term_of_name(struct context *context, const char *name, struct term *term)
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
         if (g_str_equal(name, built_in[i][0]))
             return expression_compile(context, built_in[i][1], term);
+    g_autofree char *argument = template_argument(context->frame, name);
+    if (argument)
+        return expression_compile(context, argument, term);
     g_autofree char *given = option_definition(context->line, name);
     g_autofree char *defined = source_definition(context->symbols->source, name);
     return given || defined ? expression_compile(context, given ? given : defined, term)

@@ -256,6 +256,13 @@ bool do_lanes(struct console *console, const char *words, GError **error)
         session, first, after_block ? threads : MIN(first + LANES, threads), expression, format);
     print_table(session, cells, first);
     print_places(session, cells, first, true);
+    for (unsigned i = 0; i < cells->len; i++) {
+        if (g_str_equal(g_array_index(cells, struct cell, i).value, "(?)")) {
+            fputs("Where there is a ?, the expression has no value for that thread.\n",
+                  session->out);
+            break;
+        }
+    }
     if (threads > launch->block[0])
         fprintf(session->out, "A thread's number is threadIdx.x + %u * threadIdx.y%s.\n",
                 launch->block[0], launch->block[2] > 1 ? ", and then by threadIdx.z" : "");
