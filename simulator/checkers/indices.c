@@ -77,9 +77,10 @@ bool is_spare_thread(const struct site *site, uint64_t index, uint64_t count)
                    coordinate(thread, launch->block, axis);
     if (at[1] == 0)
         return index == at[0] && is_in_last_block(index, count, launch, 0);
-    // The length of a row follows from the index.
+    // The length of a row follows from the index, and the grid must be at least as wide.
     uint64_t columns = index > at[0] && (index - at[0]) % at[1] == 0 ? (index - at[0]) / at[1] : 0;
     return columns > 0 && count % columns == 0 &&
+           columns <= (uint64_t)launch->grid[0] * launch->block[0] &&
            (is_in_last_block(at[0], columns, launch, 0) ||
             is_in_last_block(at[1], count / columns, launch, 1));
 }

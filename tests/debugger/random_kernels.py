@@ -98,9 +98,8 @@ class Kernel:
         return [*body, ("store", line)]
 
     def trace(self, thread, p, q):
-        """For each plain statement that a thread runs: its line, the values before it, and the
-        line that gave each its value."""
-        self.values, self.origins, self.steps, self.thread = {"p": p, "q": q}, {}, [], thread
+        """The line and the variables before each plain statement that a thread runs."""
+        self.values, self.steps, self.thread = {"p": p, "q": q}, [], thread
         self.run(self.body)
         return self.steps
 
@@ -129,12 +128,11 @@ class Kernel:
                 elif kind in ("for", "while"):
                     self.run_loop(kind, *parts)
                 else:
-                    self.steps.append((parts[0], dict(self.values), dict(self.origins)))
+                    self.steps.append((parts[0], dict(self.values)))
                     if kind == "leave":
                         raise LeaveError(parts[1])
                     if kind != "store":
                         self.values[parts[1]] = self.value(parts[2])
-                        self.origins[parts[1]] = parts[0]
         finally:
             self.values = {name: value for name, value in self.values.items() if name in outer}
 

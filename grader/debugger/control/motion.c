@@ -147,8 +147,11 @@ bool motion_step(struct session *session, enum stride stride, GError **error)
     if (!advance(session, &step, error))
         return false;
     if (step.thread.launch && session->halt == HALT_AFTER_STEP &&
-        !is_same_thread(step.thread, session->focus))
+        !is_same_thread(step.thread, session->focus)) {
         fputs("The thread has ended. This is the next one to run.\n", session->out);
+        session->ended_thread = step.thread;
+        session->handover_time = inferior_time(session->inferior);
+    }
     return true;
 }
 
@@ -204,9 +207,14 @@ bool motion_step_back(struct session *session, enum stride stride, GError **erro
 {
     if (!has_history(session, error) || (stride == STRIDE_OUT && !can_leave(session, error)))
         return false;
-    const struct call_frame *frame = session_frame(session);
+    bool was_handed_over =
+        stride != STRIDE_OUT && session->handover_time == inferior_time(session->inferior);
+    const struct call_frame *frame = was_handed_over ? NULL : session_frame(session);
+    struct thread_id none = {0}, thread = was_handed_over ? session->ended_thread
+                                          : frame         ? session->focus
+                                                          : none;
     struct step_back step = {frame ? stride : STRIDE_INTO, .depth = frame ? frame->depth : 0};
-    struct trigger trigger = trigger_of_statements(frame ? session->focus : (struct thread_id){0});
+    struct trigger trigger = trigger_of_statements(thread);
     g_autoptr(GArray) triggers = trigger_list_of(&trigger);
     struct search search = {triggers, .before = inferior_time(session->inferior),
                             .within = trigger.thread, .visit = visit_statement, .context = &step};

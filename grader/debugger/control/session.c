@@ -60,6 +60,7 @@ bool session_start(struct session *session, GError **error)
 {
     g_clear_pointer(&session->inferior, inferior_free);
     session->finding = NULL;
+    session->handover_time = 0;
     session->target->is_expected_to_hang =
         session->wanted.is_given && session->wanted.kind == FINDING_TIMEOUT;
     session->has_shown_error = session->has_concluded = false;

@@ -49,6 +49,9 @@ struct session {
     struct thread_state thread;
     GArray *frames; // struct call_frame; none without a focus
     unsigned frame; // the selected one
+    // The latest step out of the end of a thread, which a step back undoes.
+    struct thread_id ended_thread;
+    uint64_t handover_time;
 
     GPtrArray *breakpoints;
     unsigned last_breakpoint;

@@ -138,6 +138,7 @@ static void run_program(struct target *target, struct execution_request request,
                         struct ending *ending)
 {
     struct check_options options = target->program;
+    options.interrupt = NULL; // Ctrl-C pauses it, and does not end it
     options.arguments = (const char *const *)target->arguments;
     struct process_debugger debugger =
         request.debugger ? *request.debugger : (struct process_debugger){0};

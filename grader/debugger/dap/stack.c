@@ -3,6 +3,9 @@
 #include "grader/debugger/dap/adapter.h"
 #include "grader/support/text.h"
 
+// For a command that has the name of a variable.
+#define COMMAND_PREFIX "-exec "
+
 enum {
     FIRST_LANE_THREAD = STOPPED_THREAD + 1,
     FRAMES_PER_THREAD = 1 << 16,
@@ -321,10 +324,12 @@ json_t *on_evaluate(struct editor *editor, const json_t *arguments, GError **err
     }
     if (!editor_select(editor, arguments, error))
         return NULL;
+    bool is_typed = g_strcmp0(json_text_of(arguments, "context"), "repl") == 0;
+    if (is_typed && g_str_has_prefix(text, COMMAND_PREFIX))
+        return run_command(editor, text + strlen(COMMAND_PREFIX), error);
     struct context context = session_context(editor->session, session_frame(editor->session), NULL);
     struct term term;
-    if (g_strcmp0(json_text_of(arguments, "context"), "repl") == 0 && console_is_command(text) &&
-        !expression_compile(&context, text, &term))
+    if (is_typed && console_is_command(text) && !expression_compile(&context, text, &term))
         return run_command(editor, text, error);
     return describe(editor, frame_id_in(arguments), text, arguments, "result", error);
 }

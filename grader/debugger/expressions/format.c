@@ -29,7 +29,9 @@ static void print_integer(const struct printer *printer, const struct type *type
             return;
         }
     }
-    if (letter == 'x' || (!letter && type->kind == KIND_POINTER)) {
+    if (type->kind == KIND_REFERENCE) {
+        g_string_append_printf(text, "@0x%" PRIx64, bits);
+    } else if (letter == 'x' || (!letter && type->kind == KIND_POINTER)) {
         g_string_append_printf(text, "0x%" PRIx64, bits);
     } else if (letter == 't') {
         for (unsigned bit = g_bit_storage(bits); bit-- > 0;)
