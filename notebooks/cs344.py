@@ -17,9 +17,10 @@ class Interrupted(Exception):
 
 
 def program() -> Path:
-    """The launcher of a checkout, or else bin/cs344 of the installation in share/cs344/."""
+    """bin/cs344 of the installation in share/cs344/, or else the launcher of a checkout."""
     home = Path(__file__).resolve().parents[1]
-    return home / "cs344" if (home / "cs344").is_file() else home / "../../bin/cs344"
+    installed = home / "../../bin/cs344"
+    return installed if home.parent.name == "share" and installed.is_file() else home / "cs344"
 
 
 def cs344(line: str, cell: str) -> None:

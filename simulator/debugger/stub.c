@@ -1,6 +1,5 @@
 #include "simulator/debugger/stub.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -16,132 +15,10 @@ static struct stub *listening;
 static pthread_mutex_t socket_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static pid_t debugged_process;
 
-static void tell(const struct stub *stub, enum message_type type, const void *body, size_t bytes)
-{
-    if (!message_send(stub->socket, type, body, bytes))
-        _exit(EXIT_FAILURE);
-}
-
-static void answer_evaluation(const struct stub *stub, const struct query *query)
-{
-    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
-    const struct lane_values *values = evaluate(stub, &query->code, viewpoint);
-    struct evaluation result = {VALUE_KNOWN, values->bits[first_lane(viewpoint.lanes)],
-                                values->wanted_bytes};
-    if (values->lost & viewpoint.lanes)
-        result.state = VALUE_LOST;
-    else if (values->undefined & viewpoint.lanes)
-        result.state = VALUE_UNDEFINED;
-    else if (values->unreadable & viewpoint.lanes)
-        result.state = VALUE_UNREADABLE;
-    else if (values->divided_by_zero & viewpoint.lanes)
-        result.state = VALUE_DIVIDED_BY_ZERO;
-    tell(stub, MESSAGE_REPLY, &result, sizeof result);
-}
-
-static void answer_read(const struct stub *stub, const struct query *query)
-{
-    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
-    uint8_t *data = allocate(2, query->bytes + 1);
-    uint64_t count = memory_read(stub, viewpoint.warp, first_lane(viewpoint.lanes), query->address,
-                                 query->bytes, data, data + query->bytes);
-    memmove(data + count, data + query->bytes, count);
-    tell(stub, MESSAGE_REPLY, data, 2 * count);
-    free(data);
-}
-
-static void answer_buffer(const struct stub *stub, const struct query *query)
-{
-    struct viewpoint viewpoint = viewpoint_of(stub, query->thread);
-    struct memory_place place =
-        memory_find(stub, viewpoint.warp, first_lane(viewpoint.lanes), query->address);
-    struct buffer_state buffer = {BUFFER_NONE, .start = place.start, .bytes = place.bytes};
-    if (place.region) {
-        enum region_kind kind = place.label->kind;
-        buffer.kind = region_is_shared(place.region)                      ? BUFFER_SHARED
-                      : kind == REGION_LOCAL || kind == REGION_PARAMETERS ? BUFFER_PRIVATE
-                                                                          : BUFFER_GLOBAL;
-        buffer.is_freed = place.region->freed;
-        SET_TEXT(buffer.name.message, "%s", buffer_words(&buffer.name, place.label).text);
-    }
-    tell(stub, MESSAGE_REPLY, &buffer, sizeof buffer);
-}
-
-static void take_order(struct stub *stub, struct run_order *order)
-{
-    free(stub->order);
-    stub->order = order;
-    struct trigger *triggers = (struct trigger *)(order + 1);
-    stub->triggers = triggers;
-    stub->accesses.count = 0;
-    stub->has_access_trigger = false;
-    for (uint32_t i = 0; i < order->trigger_count; i++) {
-        stub->has_access_trigger |= triggers[i].kind == TRIGGER_ACCESS;
-        fold_constants(&triggers[i].condition);
-    }
-}
-
-static void take_plan(struct stub *stub, const code_address *plan, size_t bytes)
-{
-    struct module *module = stub->modules.items[stub->modules.count - 1];
-    module->plan.address = *plan;
-    module->plan.marks = (const struct mark *)(plan + 1);
-    module->plan.count = (uint32_t)((bytes - sizeof *plan) / sizeof(struct mark));
-}
-
-static enum message_type take_message(struct stub *stub)
-{
-    enum message_type type;
-    void *body;
-    size_t bytes;
-    if (!message_receive(stub->socket, &type, &body, &bytes))
-        _exit(EXIT_FAILURE);
-    struct thread_state thread;
-    switch (type) {
-    case MESSAGE_RUN:
-        take_order(stub, body);
-        return type;
-    case MESSAGE_PLAN:
-        take_plan(stub, body, bytes);
-        return type;
-    case MESSAGE_THREAD:
-        thread_describe(stub, ((const struct query *)body)->thread, &thread);
-        tell(stub, MESSAGE_REPLY, &thread, sizeof thread);
-        break;
-    case MESSAGE_EVALUATE:
-        answer_evaluation(stub, body);
-        break;
-    case MESSAGE_READ:
-        answer_read(stub, body);
-        break;
-    case MESSAGE_BUFFER:
-        answer_buffer(stub, body);
-        break;
-    default:
-        stub->wants_pause |= type == MESSAGE_PAUSE;
-    }
-    free(body);
-    return type;
-}
-
-void stub_serve(struct stub *stub)
-{
-    while (take_message(stub) != MESSAGE_RUN)
-        ;
-}
-
-// An order that was already on its way must not end the wait.
-static void serve_after(struct stub *stub, enum message_type answer)
-{
-    while (take_message(stub) != answer)
-        ;
-    stub_serve(stub);
-}
-
 static void send_hits(struct stub *stub)
 {
     if (stub->hits.count)
-        tell(stub, MESSAGE_HIT, stub->hits.items, stub->hits.count * sizeof *stub->hits.items);
+        stub_tell(stub, MESSAGE_HIT, stub->hits.items, stub->hits.count * sizeof *stub->hits.items);
     stub->hits.count = 0;
 }
 
@@ -162,8 +39,8 @@ static void halt(struct stub *stub, struct stop *stop)
     fflush(stdout);
     unsigned seconds_to_live = alarm(0);
     send_hits(stub);
-    tell(stub, MESSAGE_STOP, stop, sizeof *stop);
-    serve_after(stub, MESSAGE_HEARD);
+    stub_tell(stub, MESSAGE_STOP, stop, sizeof *stop);
+    stub_serve_after(stub, MESSAGE_HEARD);
     stub->wants_pause = false;
     alarm(seconds_to_live);
     pthread_mutex_unlock(&socket_lock);
@@ -174,7 +51,7 @@ static void take_waiting_messages(struct stub *stub)
     pthread_mutex_lock(&socket_lock);
     send_hits(stub);
     while (poll(&(struct pollfd){stub->socket, .events = POLLIN}, 1, 0) > 0)
-        take_message(stub);
+        stub_take_message(stub);
     pthread_mutex_unlock(&socket_lock);
 }
 
@@ -305,7 +182,7 @@ static void send_transfer(const struct stub *stub, struct transfer_record *recor
     record->time = stub->time;
     pthread_mutex_lock(&socket_lock);
     if (!stub->is_replay)
-        tell(stub, MESSAGE_TRANSFER, record, sizeof *record);
+        stub_tell(stub, MESSAGE_TRANSFER, record, sizeof *record);
     pthread_mutex_unlock(&socket_lock);
 }
 
@@ -343,7 +220,7 @@ static void on_finding(const struct finding_record *finding)
     if (stub->is_replay) {
         stop_if_due(stub);
     } else {
-        tell(stub, MESSAGE_FINDING, finding, sizeof *finding);
+        stub_tell(stub, MESSAGE_FINDING, finding, sizeof *finding);
         halt(stub, &(struct stop){.reason = STOP_FINDING});
     }
     pthread_mutex_unlock(&socket_lock);
@@ -357,9 +234,9 @@ static void plan_module(void *state, struct module *module)
     module->plan.text = start ? start : module->text;
     ARRAY_PUSH(stub->modules, module);
     pthread_mutex_lock(&socket_lock);
-    tell(stub, MESSAGE_MODULE, module->plan.text,
-         module->text_bytes - (size_t)(module->plan.text - module->text));
-    serve_after(stub, MESSAGE_PLAN);
+    stub_tell(stub, MESSAGE_MODULE, module->plan.text,
+              module->text_bytes - (size_t)(module->plan.text - module->text));
+    stub_serve_after(stub, MESSAGE_PLAN);
     pthread_mutex_unlock(&socket_lock);
 }
 
@@ -383,6 +260,6 @@ void stub_start(struct reporter *reporter, struct machine *machine)
     // So that gdb can attach to the host code, where Linux lets only a parent do that.
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     int32_t process = debugged_process = getpid();
-    tell(stub, MESSAGE_STARTED, &process, sizeof process);
+    stub_tell(stub, MESSAGE_STARTED, &process, sizeof process);
     stub_serve(stub);
 }

@@ -1,7 +1,8 @@
 // The debugger's part in the simulator: see grader/protocol/debug.h. It listens to events as a
 // checker does, and stops the program by not returning until it has been told to go on.
 //
-//   stub.c         the moments of a run, and the messages
+//   stub.c         the moments of a run
+//   messages.c     the debugger's orders and questions
 //   triggers.c     whether to stop at one
 //   threads.c      where a thread is, and what it can see
 //   evaluate.c     the stack machine
@@ -40,8 +41,14 @@ struct stub {
 };
 
 void stub_start(struct reporter *reporter, struct machine *machine);
+
+// messages.c. Each ends the process if the debugger has gone.
+void stub_tell(const struct stub *stub, enum message_type type, const void *body, size_t bytes);
+enum message_type stub_take_message(struct stub *stub);
 // Answers questions until there is an order to run.
 void stub_serve(struct stub *stub);
+// The same, but an order that comes before `answer` was already on its way, and does not count.
+void stub_serve_after(struct stub *stub, enum message_type answer);
 
 // triggers.c
 void triggers_note_access(struct stub *stub, const struct access *access);

@@ -177,7 +177,9 @@ class DebuggerTest(unittest.TestCase):
         self.temporary.mkdir()
         os.chdir(self.folder)
         self.addCleanup(os.chdir, ROOT)
-        os.environ.update(TERM="xterm", NO_COLOR="1", CS344_PROGRAM="cs344", CUDA_VISIBLE_DEVICES="")
+        os.environ.update(
+            TERM="xterm", NO_COLOR="1", CS344_PROGRAM="cs344", CUDA_VISIBLE_DEVICES=""
+        )
         os.environ["TMPDIR"] = str(self.temporary)
         self.addCleanup(self.assert_nothing_is_left)
 

@@ -162,7 +162,9 @@ class Editing(DebuggerTest):
         self.assert_refused("a value is missing", editor, "evaluate", expression="1 +")
         self.assert_refused("needs an expression", editor, "evaluate", expression=None)
         self.assert_refused("need the path", editor, "setBreakpoints", source=5)
-        wrong = set_breakpoints(editor, TOUR, 7, {"line": "x"}, {"line": at("odd"), "condition": "("})
+        wrong = set_breakpoints(
+            editor, TOUR, 7, {"line": "x"}, {"line": at("odd"), "condition": "("}
+        )
         self.assertEqual([one["verified"] for one in wrong], [False] * 3)
         self.assertEqual(editor.move("stepOut")["reason"], "step")
         self.assertEqual(editor.value("round"), "0")

@@ -233,7 +233,9 @@ class Programs(DebuggerTest):
                     terminal = self.terminal(*typed.split()[2:])
                     continue
                 pattern = ".*".join(map(re.escape, shown.expandtabs().split("...")))
-                self.assertRegex(terminal(typed).expandtabs(), re.compile(f"^{pattern}$", re.DOTALL))
+                self.assertRegex(
+                    terminal(typed).expandtabs(), re.compile(f"^{pattern}$", re.DOTALL)
+                )
                 commands += 1
         self.assertGreater(commands, 10)
 
@@ -314,7 +316,9 @@ class Keyboard(DebuggerTest):
 
     def test_no_process_outlives_it(self):
         for number in (signal.SIGKILL, signal.SIGHUP):
-            terminal = Terminal(TOUR, "-ex", f"break {at('count')} if round == 1", "-ex", "run", "-ex", "rn")
+            terminal = Terminal(
+                TOUR, "-ex", f"break {at('count')} if round == 1", "-ex", "run", "-ex", "rn"
+            )
             self.assertEqual(len(processes_in(self.temporary)), 4)
             terminal.child.kill(number)
             terminal.child.expect(pexpect.EOF)

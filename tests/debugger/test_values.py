@@ -79,7 +79,9 @@ class Values(DebuggerTest):
         self.assertEqual({text: terminal.value(text) for text in EXPRESSIONS}, EXPRESSIONS)
         for text, reason in REFUSALS.items():
             self.assertRegex(terminal(f"print {text}"), f"^error: .*{re.escape(reason)}")
-        self.assertRegex(terminal.value("out + 3"), r"^\(double \*\) 0x\w+ <element 3 of the 640 in")
+        self.assertRegex(
+            terminal.value("out + 3"), r"^\(double \*\) 0x\w+ <element 3 of the 640 in"
+        )
         self.assertRegex(terminal.value("*point"), r"^{{id = -7}, x = 3, y = 4, self = 0x\w+}$")
         self.assertEqual(terminal("whatis &tile[1]"), "type = int (*)[8]\n")
 

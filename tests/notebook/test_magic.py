@@ -78,6 +78,7 @@ class Notebook(unittest.TestCase):
         sources = {cell.id: cell.source for cell in notebook.cells if cell.cell_type == "code"}
         outputs = {name: self.run_cell(source) for name, source in sources.items()}
 
+        self.assertFalse((path.parents[1] / "build").exists(), "it has built a cs344 of its own")
         greetings = re.findall(r"Hello from thread (\d) of block (\d)", outputs["hello"])
         self.assertCountEqual(greetings, [(thread, block) for thread in "012" for block in "01"])
         line = sources["bug"].splitlines().index("        total += 1;") + 1

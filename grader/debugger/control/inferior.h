@@ -2,6 +2,7 @@
 // has left behind, and the replay that stands in for it while the user looks at the past.
 //
 //   inferior.c  the processes and their messages
+//   history.c   what is kept of the past, and for how long
 //   timeline.c  going forwards, to a time, and searching backwards
 #pragma once
 
@@ -62,7 +63,15 @@ struct thread_state inferior_thread(struct inferior *inferior, struct thread_id 
 
 bool inferior_begin_replay(struct inferior *inferior, const struct checkpoint_record *checkpoint);
 void inferior_end_replay(struct inferior *inferior);
-void inferior_forget_history(struct inferior *inferior);
+
+// history.c
+void history_add_checkpoint(struct inferior *inferior, const struct checkpoint_record *record);
+void history_add_transfer(struct inferior *inferior, struct transfer_record *record);
+// Returns false if the source shows it to be void.
+bool history_add_finding(struct inferior *inferior, const void *record, size_t bytes);
+void history_forget(struct inferior *inferior);
+void noted_finding_free(void *noted);
+void end_process(pid_t process);
 
 // timeline.c
 

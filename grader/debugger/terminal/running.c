@@ -129,7 +129,7 @@ bool do_record(struct console *console, const char *words, GError **error)
         inferior->is_recording = records;
     }
     if (inferior && !records)
-        inferior_forget_history(inferior);
+        history_forget(inferior);
     fputs(records ? "Launches are recorded from the next one on.\n"
                   : "Nothing is recorded, so there is no going back.\n",
           session->out);
