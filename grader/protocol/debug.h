@@ -62,7 +62,7 @@ enum step_kind {
     STEP_FROM_HALF,
     STEP_ROUND_TO_SINGLE,
     STEP_TO_REAL,
-    STEP_TO_INTEGER,
+    STEP_TO_INTEGER, // of so many bits
     // These take two values.
     STEP_ADD,
     STEP_SUBTRACT,

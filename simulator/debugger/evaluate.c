@@ -106,6 +106,20 @@ static double half_value(uint16_t bits)
     return bits >> 15 ? -size : size;
 }
 
+// A GPU saturates where C has no answer.
+static uint64_t to_integer(double real, int bits, bool is_signed)
+{
+    uint64_t largest = low_bits((unsigned)(bits - is_signed));
+    double limit = ldexp(1, bits - is_signed);
+    if (real >= limit)
+        return largest;
+    if (real > 0)
+        return (uint64_t)real;
+    if (!is_signed || isnan(real))
+        return 0;
+    return real <= -limit ? ~largest : (uint64_t)(int64_t)real;
+}
+
 static uint64_t convert(const struct step *step, uint64_t bits)
 {
     float single;
@@ -120,8 +134,7 @@ static uint64_t convert(const struct step *step, uint64_t bits)
     case STEP_TO_REAL:
         return bits_of(step->domain == DOMAIN_SIGNED ? (double)(int64_t)bits : (double)bits);
     default:
-        // A GPU saturates where C has no answer.
-        return isnan(real_of(bits)) ? 0 : (uint64_t)(int64_t)fmax(fmin(real_of(bits), 9e18), -9e18);
+        return to_integer(real_of(bits), (int)step->operand, step->domain == DOMAIN_SIGNED);
     }
 }
 

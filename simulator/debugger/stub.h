@@ -17,7 +17,7 @@
 struct noted_access {
     uint32_t trigger, lanes;
     const struct region *region;
-    bool writes;
+    bool writes, is_atomic;
     uint32_t bytes, offsets[WARP_SIZE];
     uint8_t old[WARP_SIZE][MAX_ACCESS_BYTES], old_defined[WARP_SIZE][MAX_ACCESS_BYTES];
 };

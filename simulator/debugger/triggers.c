@@ -43,6 +43,9 @@ static bool touches(const struct trigger *trigger, const struct access *access, 
 void triggers_note_access(struct stub *stub, const struct access *access)
 {
     const struct region *region = access->region;
+    bool is_atomic =
+        access->kind == ACCESS_ATOMIC && access->site.instruction->memory.atomic != ATOMIC_MBARRIER;
+    stub->machine->changing_lanes &= ~access->site.lanes;
     for (uint32_t i = 0; i < stub->order->trigger_count; i++) {
         const struct trigger *trigger = &stub->triggers[i];
         bool is_wanted = (trigger->on_read && access->kind != ACCESS_WRITE) ||
@@ -58,8 +61,10 @@ void triggers_note_access(struct stub *stub, const struct access *access)
             lanes |= 1U << lane;
         if (!lanes)
             continue;
-        struct noted_access noted = {i, lanes, region, access->kind != ACCESS_READ,
-                                     .bytes = (uint32_t)smaller(access->bytes, MAX_ACCESS_BYTES)};
+        struct noted_access noted = {
+            i,         lanes,
+            region,    access->kind != ACCESS_READ,
+            is_atomic, .bytes = (uint32_t)smaller(access->bytes, MAX_ACCESS_BYTES)};
         memcpy(noted.offsets, access->offsets, sizeof noted.offsets);
         FOR_EACH_LANE(lane, lanes)
         copy_state(region, noted.offsets[lane], noted.bytes, noted.old[lane],
@@ -81,21 +86,26 @@ static bool has_changed(const struct noted_access *noted, unsigned lane,
     return false;
 }
 
-// Of the lanes that store in one place, the last has its way.
+// Of the lanes that store in one place, the last has its way. An atomic that changes nothing, such
+// as an atomicCAS that fails, only reads.
 static uint32_t test_access(const struct stub *stub, const struct noted_access *noted,
                             struct stop *stop)
 {
     const struct trigger *trigger = &stub->triggers[noted->trigger];
-    FOR_EACH_LANE(lane, noted->lanes)
+    uint32_t writers = !noted->writes     ? 0
+                       : noted->is_atomic ? noted->lanes & stub->machine->changing_lanes
+                                          : noted->lanes;
+    uint32_t lanes = trigger->on_read && !(trigger->on_write && writers) ? noted->lanes : writers;
+    FOR_EACH_LANE(lane, lanes)
     {
         if (trigger->only_changes && !has_changed(noted, lane, trigger))
             continue;
         stop->address = noted->region->address + noted->offsets[lane];
         stop->bytes = noted->bytes;
-        stop->has_written = noted->writes;
+        stop->has_written = writers >> lane & 1;
         memcpy(stop->old, noted->old[lane], sizeof stop->old);
         memcpy(stop->old_defined, noted->old_defined[lane], sizeof stop->old_defined);
-        uint32_t same = noted->lanes & lanes_that_hold(noted->offsets, noted->offsets[lane]);
+        uint32_t same = lanes & lanes_that_hold(noted->offsets, noted->offsets[lane]);
         return 1U << (WARP_SIZE - 1 - __builtin_clz(same));
     }
     return 0;

@@ -140,6 +140,7 @@ SPECIALISED void update_lanes(struct warp *warp, const struct access *access, un
 
         if ((updated ^ old) & low_bits(8 * bytes)) {
             warp->idle_turns = 0;
+            warp->machine->changing_lanes |= 1U << lane;
             warp->machine->watch.has_changed = true;
         }
         if (target.width == WIDTH_64)

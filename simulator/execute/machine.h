@@ -46,6 +46,8 @@ struct machine {
     bool takes_plain_paths;          // see struct job
     bool takes_all_as_defined;       // shared memory and registers: see struct job
 
+    uint32_t changing_lanes; // whose atomics have changed memory since the debugger cleared this
+
     uint64_t instructions; // warp instructions, over all launches
     uint64_t overhead;     // what launches and blocks cost besides, in the same unit
     uint64_t budget;       // for both together

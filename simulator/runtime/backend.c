@@ -146,6 +146,7 @@ void backend_finish(bool completed)
 {
     struct simulator *simulator = simulator_instance();
     struct machine *machine = &simulator->machine;
+    completed &= !simulator->sticky_error; // after one, cudaFree can free nothing
     if (completed && machine->is_program && machine->printed_bytes)
         events_report(&simulator->events, EVENT_LATE_OUTPUT, machine->printer);
     machine_flush_output(machine);

@@ -243,4 +243,14 @@ test_report_and_sarif() {
     [[ $(jq -c '.runs[0].results' racy.sarif) == "[]" ]] || fail "the log was not replaced"
 }
 
+test_a_free_that_fails_after_an_assert_is_no_leak() {
+    cat >asserts.cu <<'END'
+#include <cassert>
+__global__ void k(int *p) { assert(!p); }
+int main() { int *p; cudaMalloc(&p, 4); k<<<1, 1>>>(p); cudaDeviceSynchronize(); cudaFree(p); }
+END
+    expect 1 check asserts.cu --json
+    json '[.findings[].kind] == ["crash"]'
+}
+
 run_test "$@"

@@ -1,10 +1,11 @@
 """Makes kernels from seeds, with what each variable must hold at each line.
 
 nvcc's locations for variables are only roughly right, so the debugger is held to an interpreter of
-the same statements. Every statement has a line of its own.
+the same statements.
 """
 
 import random
+import re
 
 
 def wrapped(number):
@@ -20,6 +21,7 @@ class Kernel:
         self.random = random.Random(seed)
         self.lines = lines
         self.count = 0
+        self.density = 0.4 * (seed % 2)
         self.emit(f"__global__ void {name}(int *out, int p, int q) {{")
         self.body = [self.declare("t", "(int)threadIdx.x")]
         self.body += self.block(["t", "p", "q"], ["t", "p", "q"], 0, 14, False)
@@ -27,6 +29,16 @@ class Kernel:
 
     def emit(self, text):
         self.lines.append(text)
+        self.is_open = False
+        return len(self.lines)
+
+    def emit_plain(self, text):
+        """Some statements share a line."""
+        if self.lines[-1].endswith(";") and self.is_open and self.random.random() < self.density:
+            self.lines[-1] += f" {text}"
+        else:
+            self.emit(text)
+        self.is_open = True
         return len(self.lines)
 
     def expression(self, names):
@@ -40,12 +52,17 @@ class Kernel:
         return self.random.choice([f"({a} & 1) == 0", f"{a} < {b}", f"({a} & 3) != 1"])
 
     def declare(self, name, value):
-        line = self.emit(f"int {name} = {value};" if value else f"int {name};")
+        line = self.emit_plain(f"{'bool' if name[0] == 'b' else 'int'} {name} = {value};")
         return ("declare", line, name, value)
 
-    def fresh(self):
+    def fresh(self, letter="v"):
         self.count += 1
-        return f"v{self.count}"
+        return f"{letter}{self.count}"
+
+    def value_for(self, target, names):
+        if target[0] != "b":
+            return self.expression(names)
+        return self.random.choice([self.condition(names), f"!{self.random.choice(names)}"])
 
     def loop(self, names, settable, depth):
         name, kind = self.fresh(), self.random.choice(["for", "while", "do"])
@@ -79,21 +96,23 @@ class Kernel:
         for _ in range(self.random.randint(1, length) if depth else length):
             pick, target = self.random.random(), self.random.choice(settable)
             if pick < 0.25:
-                name = self.fresh()
-                body.append(self.declare(name, self.expression(names)))
+                name = self.fresh(self.random.choice("vvb"))
+                body.append(self.declare(name, self.value_for(name, names)))
                 names.append(name)
                 settable += [name] * self.random.randint(0, 2)
-            elif pick < 0.33:
+            elif pick < 0.33 and target[0] != "b":
                 test, a, b = self.condition(names), self.expression(names), self.expression(names)
                 line = self.emit(f"{target} = {test} ? {a} : {b};")
                 body.append(("set", line, target, f"({a}) if {test} else ({b})"))
             elif pick < 0.68 or depth > 2:
-                value = self.expression(names)
-                body.append(("set", self.emit(f"{target} = {value};"), target, value))
+                value = self.value_for(target, names)
+                body.append(("set", self.emit_plain(f"{target} = {value};"), target, value))
             elif pick < 0.85:
                 body += self.choice(names, settable, depth, in_loop)
             else:
                 body += self.loop(names, settable, depth)
+        if depth and self.random.random() < 0.3:
+            return body
         line = self.emit(f"out[threadIdx.x] += {self.random.choice(names)};")
         return [*body, ("store", line)]
 
@@ -105,7 +124,8 @@ class Kernel:
 
     def value(self, text):
         known = {"twice": lambda x: 2 * x, "inlined": lambda x: x + 5, **self.values}
-        return wrapped(eval(text.replace("(int)threadIdx.x", str(self.thread)), known))
+        text = text.replace("(int)threadIdx.x", str(self.thread))
+        return wrapped(eval(re.sub("^!", "not ", text), known))
 
     def run_loop(self, kind, name, body):
         self.values.setdefault(name, 0)
@@ -120,7 +140,7 @@ class Kernel:
             del self.values[name]
 
     def run(self, body):
-        outer = set(self.values)
+        outer, line = set(self.values), 0
         try:
             for kind, *parts in body:
                 if kind == "if":
@@ -128,7 +148,8 @@ class Kernel:
                 elif kind in ("for", "while"):
                     self.run_loop(kind, *parts)
                 else:
-                    self.steps.append((parts[0], dict(self.values)))
+                    if parts[0] != line:
+                        self.steps.append((line := parts[0], dict(self.values)))
                     if kind == "leave":
                         raise LeaveError(parts[1])
                     if kind != "store":

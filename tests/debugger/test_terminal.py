@@ -92,8 +92,8 @@ class Moving(DebuggerTest):
     def test_lanes(self):
         terminal = self.stop_at("odd", "cell == 61")
         table = terminal("lanes cell * 2").splitlines()
-        self.assertEqual(table[1].split(), "32 (64) 66 (68) 70 (72) 74 (76) 78".split())
-        self.assertEqual(table[4].split()[:8], "56 (112) 114 (116) 118 (120) *122 (124)".split())
+        self.assertEqual(" ".join(table[1].split()), "32 (64) 66 (68) 70 (72) 74 (76) 78")
+        self.assertEqual(" ".join(table[4].split()[:8]), "56 (112) 114 (116) 118 (120) *122 (124)")
         self.assertRegex(table[5], rf"^inactive, at line {at('even')}: threads 32, 34, .*, 62$")
 
         terminal("delete")
@@ -144,6 +144,8 @@ class Moving(DebuggerTest):
         self.assertIn(f":{at('first')}.", terminal(f"break tour.cu:{at('first') - 2}"))
         self.assertIn("not in device code", terminal(f"break {at('launch')}"))
         self.assertIn("Did you mean 'fibonacci'?", terminal("break fibonaci"))
+        self.assertIn("'help host'", terminal("break main"))
+        self.assertIn("nothing can be set", terminal("set var x = 1"))
         self.assertIn("there is no `sum`", terminal(f"break {at('first')} if sum > 0"))
         terminal("condition 1 round == 1 && blockIdx.x == 3")
         terminal(f"break {at('body')} if weights[k + 1] > 2")
@@ -166,6 +168,15 @@ class Programs(DebuggerTest):
         terminal("continue")
         first, second = (self.folder / "log").read_text().split()
         self.assertEqual(seen, [second, first, second])
+
+    def test_files_of_one_name(self):
+        for name in ("a", "b c"):
+            (self.folder / name).mkdir()
+            kernel = f"static __device__ int n; __global__ void {name[0]}() {{ n = 1; }}\n"
+            (self.folder / name / "k.cu").write_text(kernel + "int main() {}" * (name == "a"))
+        terminal = self.terminal("a/k.cu", "b c/k.cu")
+        self.assertIn("k.cu could be a/k.cu or b c/k.cu", terminal("break k.cu:1"))
+        self.assertIn("Breakpoint 1 at b c/k.cu:1", terminal('break "b c/k.cu":1'))
 
     def test_input_and_arguments(self):
         (self.folder / "two numbers").write_text("11 12")

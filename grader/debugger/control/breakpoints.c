@@ -29,6 +29,8 @@ static GArray *find_places(const struct session *session, const char *where, GEr
         return symbols_at_function(session->symbols, where, error);
     size_t length = strlen(where) - strlen(digits);
     g_autofree char *name = g_strndup(where, length ? length - 1 : 0);
+    if (*name == '"' || *name == '\'')
+        g_strstrip(g_strdelimit(name, "\"'", ' '));
     const struct source_file *file =
         length ? symbols_find_file(session->symbols, name, error) : session_file(session);
     return file ? symbols_at_line(session->symbols, file,

@@ -49,9 +49,24 @@ static void on_output(void *context, const char *bytes, size_t count)
     session->observer.on_output(session->observer.context, bytes, count);
 }
 
+static void mention_cost_of_recording(struct session *session)
+{
+    enum { MANY_LAUNCHES = 2000 };
+    const GArray *kept = session->inferior ? session->inferior->checkpoints : NULL;
+    if (session->has_mentioned_cost || !kept || !kept->len ||
+        g_array_index(kept, struct checkpoint_record, kept->len - 1).launch < MANY_LAUNCHES)
+        return;
+    session->has_mentioned_cost = true;
+    fputs("Recording so many launches is slow. To do without going back, pause and type 'record "
+          "stop'.\n",
+          session->out);
+    fflush(session->out);
+}
+
 static enum attention attend(void *context)
 {
-    const struct session *session = context;
+    struct session *session = context;
+    mention_cost_of_recording(session);
     enum attention attention = session->observer.attend(session->observer.context);
     return attention == GO_ON && session->has_new_triggers ? RENEW_TRIGGERS : attention;
 }

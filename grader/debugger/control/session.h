@@ -41,6 +41,7 @@ struct session {
     FILE *out; // for what the debugger has to say
     struct style style;
     bool is_recording;
+    bool has_mentioned_cost; // of that
 
     uint64_t moves; // how often the time or the focus has changed
     enum halt halt;

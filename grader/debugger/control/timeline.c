@@ -98,8 +98,9 @@ bool timeline_go_to(struct inferior *inferior, uint64_t time, const GArray *trig
 static bool search_interval(struct inferior *inferior, struct search *search, unsigned index,
                             bool *is_paused)
 {
-    const struct checkpoint_record *start = checkpoint_at(inferior, index),
-                                   *next = checkpoint_at(inferior, index + 1);
+    const struct checkpoint_record *start =
+        &g_array_index(inferior->checkpoints, struct checkpoint_record, index);
+    const struct checkpoint_record *next = checkpoint_at(inferior, index + 1);
     uint64_t until = MIN(next ? next->time - 1 : inferior->frontier.hit.time, search->before - 1);
     if (until <= search->after)
         return false;

@@ -272,7 +272,12 @@ char *value_returned(struct session *session, const struct type *type)
 {
     struct value value = {
         type, session->focus, true, {VALUE_KNOWN, .bits = session->thread.result_address}};
-    bool has_value = type->kind != KIND_VOID && type->kind != KIND_REFERENCE && value.result.bits;
+    bool has_value = type->kind != KIND_VOID && value.result.bits;
+    if (has_value && type->kind == KIND_REFERENCE) {
+        value.type = type_pointer_to(&session->symbols->types, type->target);
+        value.result = loaded(session, &value);
+        value.type = type->target;
+    }
     g_autofree char *text =
         has_value ? value_format(session, &value, (struct format){0}, NULL) : NULL;
     return text ? g_strdup_printf("$%u = %s", value_remember(session, &value), text) : NULL;

@@ -1,6 +1,7 @@
 // Compiles C expressions to the steps that the stub evaluates.
 //
 //   parse.c      the grammar
+//   macros.c     what the preprocessor makes of the text
 //   names.c      what a name stands for
 //   operators.c  C's types and conversions
 //
@@ -40,7 +41,10 @@ bool expression_compile(struct context *context, const char *text, struct term *
 // To code whose value is 0 if the expression is false.
 bool condition_compile(struct context *context, const char *text, struct code *code);
 
-// names.c
+// macros.c. The result belongs to the symbols, or is `text`.
+const char *macros_expand(const struct context *context, const char *text);
+
+// names.c. A name may be qualified.
 bool term_of_name(struct context *context, const char *name, struct term *term);
 const struct type *type_of_name(struct context *context, const char *name); // or NULL
 

@@ -1,5 +1,4 @@
-// A name is a variable of the frame, a member of its `this`, one of CUDA's own, a global, or a
-// macro.
+// A name is a variable of the frame, a member of its `this`, one of CUDA's own, or a global.
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,9 +32,11 @@ static bool term_of_declaration(struct context *context, struct declaration_site
     struct step *step = term->code.steps;
     step->frame = context->frame ? (uint16_t)context->frame->real_call : 0;
     unsigned slot = GPOINTER_TO_UINT(g_hash_table_lookup(site->module->slots, die->addr));
-    if (slot)
-        *step = (struct step){STEP_SLOT, .frame = step->frame, .operand = slot - 1};
-    if (slot || (dwarf_hasattr(die, DW_AT_const_value) && type_is_scalar(type)))
+    struct step from_slot = {STEP_SLOT, .frame = step->frame, .operand = slot - 1};
+    bool is_in_slot = slot && !is_kernel_parameter(die);
+    if (is_in_slot)
+        *step = from_slot;
+    if (is_in_slot || (dwarf_hasattr(die, DW_AT_const_value) && type_is_scalar(type)))
         return term_take_bits(context, term) && term_follow_reference(context, term);
 
     Dwarf_Attribute attribute;
@@ -47,6 +48,10 @@ static bool term_of_declaration(struct context *context, struct declaration_site
         !find_symbol(site->module, debug_info_name(site->module->info, steps->number), step))
         return refuse_lost(context, dwarf_diename(die));
     term->is_in_memory = true;
+    if (slot) {
+        term_add_step(context, term, from_slot);
+        term_add_step(context, term, (struct step){.kind = STEP_ADD});
+    }
     if (count > 1 && steps[1].atom == DW_OP_plus_uconst && steps[1].number) {
         term_add_step(context, term, (struct step){STEP_CONSTANT, .operand = steps[1].number});
         term_add_step(context, term, (struct step){.kind = STEP_ADD});
@@ -65,8 +70,7 @@ static bool is_own_member(struct context *context, const char *name, struct decl
 
 static bool is_local(struct declaration_site *site)
 {
-    int tag = dwarf_tag(&site->parent);
-    return tag != DW_TAG_compile_unit && tag != DW_TAG_namespace;
+    return dwarf_tag(&site->parent) != DW_TAG_compile_unit;
 }
 
 static bool term_of_index(struct context *context, const char *name, struct term *term)
@@ -82,25 +86,13 @@ static bool term_of_index(struct context *context, const char *name, struct term
     return false;
 }
 
-static char *option_definition(const struct nvcc_line *line, const char *name)
+// DWARF often has no constants from outside a function. If the source gives a name only one
+// meaning, that is it.
+static char *source_constant(const struct source *source, const char *name)
 {
-    g_autofree char *pattern = g_strconcat("(?:^|,)", name, "=([^,]+)", NULL);
-    char *text = NULL;
-    for (unsigned i = 0; line && i < line->arguments->len && !text; i++) {
-        const struct nvcc_argument *argument = line->arguments->pdata[i];
-        if (g_strcmp0(argument->name, "D") == 0)
-            text = text_capture(pattern, argument->value);
-    }
-    return text;
-}
-
-// DWARF has no macros, and often no constants from outside a function. If the source gives a name
-// only one meaning, that is it.
-static char *source_definition(const struct source *source, const char *name)
-{
-    g_autofree char *pattern = g_strconcat("^[ \\t]*#[ \\t]*define[ \\t]+", name,
-                                           "[ \\t]+()(.*\\S)|^(?:static +)?const(?:expr)? +",
-                                           "([\\w ]+?) +", name, " *= *([^;,]+);", NULL);
+    g_autofree char *pattern =
+        g_strconcat("^(?:(?:static|const)[^\\n{}]*; *)?(?:static +)?const(?:expr)? +([\\w ]+?) +",
+                    "(?:\\w+ *=[^;{}]*?,\\s*)?", name, " *= *([^;,]+)[;,]", NULL);
     g_autoptr(GRegex) regex = g_regex_new(pattern, TEXT_BYTES | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *found = NULL;
     for (unsigned i = 0; regex && i < source->files->len; i++) {
@@ -108,9 +100,9 @@ static char *source_definition(const struct source *source, const char *name)
         for (g_regex_match(regex, ((struct source_file *)source->files->pdata[i])->code, 0, &match);
              g_match_info_matches(match); g_match_info_next(match, NULL)) {
             g_auto(GStrv) parts = g_match_info_fetch_all(match);
-            g_autofree char *text = *parts[2] || g_str_equal(parts[3], "auto")
-                                        ? g_strdup(parts[*parts[2] ? 2 : 4])
-                                        : g_strdup_printf("(%s)(%s)", parts[3], parts[4]);
+            g_autofree char *text = g_str_equal(parts[1], "auto")
+                                        ? g_strdup(parts[2])
+                                        : g_strdup_printf("(%s)(%s)", parts[1], parts[2]);
             if (found && !g_str_equal(found, text))
                 return NULL;
             g_free(found);
@@ -153,7 +145,7 @@ static char *template_argument(const struct call_frame *frame, const char *name)
                   arguments = split_template(function);
     for (unsigned i = 0; parameters[i] && arguments[i]; i++)
         if (text_matches(pattern, parameters[i]))
-            return g_strdup(arguments[i]);
+            return g_strstrip(g_strdup(arguments[i]));
     return NULL;
 }
 
@@ -205,6 +197,10 @@ bool term_of_name(struct context *context, const char *name, struct term *term)
     bool is_declared = symbols_look_up(context->symbols, context->frame, name, false, &site);
     if (!(is_declared && is_local(&site)) && is_own_member(context, name, &this))
         return term_of_declaration(context, &this, term) && term_member(context, term, name);
+    if (is_declared && site.is_ambiguous)
+        return context_fail(
+            context, "several variables are called `%s`. Name its namespace, or stop in its file.",
+            name);
     if (is_declared)
         return term_of_declaration(context, &site, term);
 
@@ -219,14 +215,15 @@ bool term_of_name(struct context *context, const char *name, struct term *term)
     g_autofree char *argument = template_argument(context->frame, name);
     if (argument)
         return expression_compile(context, argument, term);
-    g_autofree char *given = option_definition(context->line, name);
-    g_autofree char *defined = source_definition(context->symbols->source, name);
-    return given || defined ? expression_compile(context, given ? given : defined, term)
-                            : refuse_name(context, name);
+    const char *last = strrchr(name, ':');
+    g_autofree char *constant = source_constant(context->symbols->source, last ? last + 1 : name);
+    return constant ? expression_compile(context, constant, term) : refuse_name(context, name);
 }
 
 const struct type *type_of_name(struct context *context, const char *name)
 {
+    g_autofree char *argument = template_argument(context->frame, name);
+    name = argument ? argument : name;
     const struct type *type = type_named(&context->symbols->types, name);
     struct declaration_site site;
     if (type || symbols_look_up(context->symbols, context->frame, name, false, &site) ||

@@ -141,7 +141,10 @@ bool term_cast(struct context *context, struct term *term, const struct type *ty
                 (from->kind == KIND_REAL && from->bytes <= type->bytes) ||
                 add(context, term, STEP_ROUND_TO_SINGLE));
     if (from->kind == KIND_REAL)
-        return add(context, term, STEP_TO_INTEGER) && narrow(context, term, 8 * type->bytes);
+        return term_add_step(context, term,
+                             (struct step){STEP_TO_INTEGER, domain_of(type),
+                                           .operand = 8 * MAX(type->bytes, sizeof(int))}) &&
+               narrow(context, term, 8 * type->bytes);
     bool fits = from->is_signed == type->is_signed ? from->bytes <= type->bytes
                                                    : type->is_signed && from->bytes < type->bytes;
     return fits || narrow(context, term, 8 * type->bytes);

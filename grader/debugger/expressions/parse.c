@@ -22,10 +22,10 @@ static char **split_into_tokens(const char *text)
 {
     static GRegex *token;
     if (!token)
-        token = g_regex_new(
-            "[A-Za-z_$]\\w*|0[xX]\\w+|\\.?\\d(?:[eE][-+]|[\\w.])*|'\\\\?.'|->|::|\\+\\+|--|"
-            "<<|>>|&&|\\|\\||[-+*/%&|^<>=!]=|[\\x80-\\xff]+|\\S",
-            TEXT_BYTES, 0, NULL);
+        token = g_regex_new("(?:::)?[A-Za-z_$]\\w*(?:::\\w+)*|0[xX]\\w+|\\.?\\d(?:[eE][-+]|[\\w.])*"
+                            "|'\\\\?.'|->|\\+\\+|--|"
+                            "<<|>>|&&|\\|\\||[-+*/%&|^<>=!]=|[\\x80-\\xff]+|\\S",
+                            TEXT_BYTES, 0, NULL);
     g_autoptr(GStrvBuilder) tokens = g_strv_builder_new();
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(token, text, 0, &match); g_match_info_matches(match);
@@ -63,7 +63,8 @@ static bool take(struct parser *parser, const char *token)
 
 static bool is_name(const char *token)
 {
-    return g_ascii_isalpha(*token) || *token == '_' || *token == '$';
+    return g_ascii_isalpha(*token) || *token == '_' || *token == '$' ||
+           g_str_has_prefix(token, "::");
 }
 
 static const struct type *named(const struct parser *parser, const char *name)
@@ -115,12 +116,7 @@ static bool parse_primary(struct parser *parser, struct term *term)
     }
     if (!is_name(token))
         return refuse_token(parser, "a value");
-    // A name is looked for in every namespace.
-    while (is_name(*parser->next) && g_str_equal(parser->next[1], "::"))
-        parser->next += 2;
-    if (!is_name(*parser->next))
-        return refuse_token(parser, "a name");
-    token = *parser->next++;
+    parser->next++;
     if (g_str_equal(*parser->next, "("))
         return context_fail(parser->context, "the debugger cannot call %s, or any function.",
                             token);
@@ -268,7 +264,7 @@ static bool parse_expression(struct parser *parser, struct term *term)
 
 bool expression_compile(struct context *context, const char *text, struct term *term)
 {
-    g_auto(GStrv) tokens = split_into_tokens(text);
+    g_auto(GStrv) tokens = split_into_tokens(macros_expand(context, text));
     struct parser parser = {context, tokens};
     return parse_expression(&parser, term) &&
            (!**parser.next || refuse_token(&parser, "an operator"));

@@ -155,15 +155,13 @@ static bool find_within(Dwarf_Die *scope, const struct call_frame *frame, const 
 {
     FOR_EACH_CHILD(child, scope)
     {
-        int tag = dwarf_tag(&child);
         if (is_wanted(&child, wants_type) && g_strcmp0(dwarf_diename(&child), name) == 0 &&
-            (!frame || is_visible(frame, &child))) {
-            found->die = child;
-            found->parent = *scope;
+            is_visible(frame, &child)) {
+            *found = (struct declaration_site){frame->module, child, *scope, false};
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_enumeration_type) &&
-            find_within(&child, NULL, name, wants_type, found))
+        if (dwarf_tag(&child) == DW_TAG_enumeration_type &&
+            find_within(&child, frame, name, wants_type, found))
             return true;
     }
     return false;
@@ -172,7 +170,6 @@ static bool find_within(Dwarf_Die *scope, const struct call_frame *frame, const 
 bool frame_look_up(const struct call_frame *frame, const char *name, bool wants_type,
                    struct declaration_site *found)
 {
-    found->module = frame->module;
     for (unsigned i = frame->scopes->len; i-- > 0;)
         if (find_within(&g_array_index(frame->scopes, Dwarf_Die, i), frame, name, wants_type,
                         found))
@@ -180,17 +177,61 @@ bool frame_look_up(const struct call_frame *frame, const char *name, bool wants_
     return false;
 }
 
+struct global_search {
+    const char *name;
+    bool wants_type;
+    const struct debug_module *module, *own_module;
+    const char *function; // in which the name is used
+    size_t best_fit;
+    struct declaration_site *found;
+};
+
+// As in C++, the innermost namespace around the function counts first. One that only a `using`
+// could have opened counts last. 0 if it is another name.
+static size_t fit_of(const struct global_search *search, const char *full)
+{
+    if (g_str_has_prefix(search->name, "::"))
+        return g_str_equal(full, search->name + 2) ? 2 : 0;
+    if (!g_str_has_suffix(full, search->name))
+        return 0;
+    size_t prefix = strlen(full) - strlen(search->name);
+    if (prefix > 0 && full[prefix - 1] != ':')
+        return 0;
+    return strncmp(full, search->function, prefix) == 0 ? 2 + prefix : 1;
+}
+
+static void search_globals(struct global_search *search, Dwarf_Die *scope)
+{
+    FOR_EACH_CHILD(child, scope)
+    {
+        if (dwarf_tag(&child) == DW_TAG_enumeration_type)
+            search_globals(search, &child);
+        const char *full = is_wanted(&child, search->wants_type) ? die_full_name(&child) : NULL;
+        size_t fit = full ? 2 * fit_of(search, full) : 0;
+        fit += fit && search->module == search->own_module;
+        struct declaration_site *found = search->found;
+        if (fit > search->best_fit)
+            *found = (struct declaration_site){search->module, child, *scope, false};
+        else if (fit && fit == search->best_fit)
+            found->is_ambiguous |=
+                !g_str_equal(full, die_full_name(&found->die)) ||
+                (dwarf_tag(&child) == DW_TAG_variable && search->module != found->module);
+        search->best_fit = MAX(fit, search->best_fit);
+    }
+}
+
 bool symbols_look_up(const struct symbols *symbols, const struct call_frame *frame,
                      const char *name, bool wants_type, struct declaration_site *found)
 {
-    if (frame && (frame_look_up(frame, name, wants_type, found) ||
-                  find_within(&frame->module->info->unit, NULL, name, wants_type, found)))
+    if (frame && frame_look_up(frame, name, wants_type, found))
         return true;
+    g_autofree char *function = frame ? function_name(frame_function(frame)) : g_strdup("");
+    struct global_search search = {name, wants_type, .own_module = frame ? frame->module : NULL,
+                                   .function = function, .found = found};
     for (unsigned i = 0; i < symbols->modules->len; i++) {
-        found->module = symbols->modules->pdata[i];
-        if (found->module->info && !(frame && found->module == frame->module) &&
-            find_within(&found->module->info->unit, NULL, name, wants_type, found))
-            return true;
+        search.module = symbols->modules->pdata[i];
+        if (search.module->info)
+            search_globals(&search, &search.module->info->unit);
     }
-    return false;
+    return search.best_fit > 0;
 }

@@ -13,9 +13,10 @@ struct planner {
     struct slots slots;
 };
 
-static void mark_statement(struct planner *planner, struct line_entry at, bool begins_loop)
+// The caller frees its scopes.
+static struct call_frame frame_at(struct planner *planner, struct line_entry at)
 {
-    g_autoptr(GArray) scopes = die_scopes(&planner->function.die, at.offset);
+    GArray *scopes = die_scopes(&planner->function.die, at.offset);
     g_array_prepend_val(scopes, planner->function.die);
     struct call_frame frame = {planner->module, .file = at.file, .line = at.line, .scopes = scopes};
     for (unsigned i = 1; i < scopes->len; i++) {
@@ -25,6 +26,12 @@ static void mark_statement(struct planner *planner, struct line_entry at, bool b
             i = 0;
         }
     }
+    return frame;
+}
+
+static void mark_statement(struct planner *planner, struct line_entry at, bool begins_loop)
+{
+    struct call_frame frame = frame_at(planner, at);
     slots_begin_statement(&planner->slots, &frame, at.offset);
     struct mark mark = {MARK_STATEMENT, at.offset,
                         .line = symbols_line_key(planner->symbols, at.file, at.line),
@@ -33,6 +40,19 @@ static void mark_statement(struct planner *planner, struct line_entry at, bool b
                                   *frame_function(&frame), begins_loop};
     g_array_append_val(planner->module->marks, mark);
     g_array_append_val(planner->symbols->statements, statement);
+    g_array_unref(frame.scopes);
+}
+
+static void pass_jump(struct planner *planner, const struct ptx_statement *jump,
+                      struct line_entry at)
+{
+    // Other jumps are the second half of a branch, or enter an inlined call.
+    if (!at.file || !has_opcode(jump, "bra.uni") || has_opcode(jump - 1, "bra") ||
+        !g_str_has_prefix(jump->operands->name, "$L__BB"))
+        return;
+    struct call_frame frame = frame_at(planner, at);
+    dropped_at_end_of_block(&planner->slots, &frame, at.offset);
+    g_array_unref(frame.scopes);
 }
 
 // The names of the labels that a jump goes back to.
@@ -52,11 +72,10 @@ static GHashTable *find_loop_heads(const struct ptx_body *body)
     return heads;
 }
 
-static const struct source_file *file_of(const struct planner *planner,
-                                         const struct ptx_location *location)
+const struct source_file *planner_file(GHashTable *files, const struct ptx_location *location)
 {
     const struct source_file *file =
-        location ? g_hash_table_lookup(planner->files, GUINT_TO_POINTER(location->file)) : NULL;
+        location ? g_hash_table_lookup(files, GUINT_TO_POINTER(location->file)) : NULL;
     return file && location->line >= 1 && location->line <= file->line_count ? file : NULL;
 }
 
@@ -72,11 +91,13 @@ static void plan_statements(struct planner *planner, const struct ptx_body *body
         uint32_t offset = (uint32_t)(one->start - planner->module->text);
         if (one->kind == STATEMENT_LABEL) {
             slots_pass_label(&planner->slots, offset);
+            if (g_str_has_prefix(one->name, "$L__BB"))
+                planner->slots.block_start = offset;
             begins_loop |= g_hash_table_contains(loop_heads, one->name);
         }
         if (one->kind != STATEMENT_INSTRUCTION)
             continue;
-        struct line_entry entry = {offset, file_of(planner, one->location),
+        struct line_entry entry = {offset, planner_file(planner->files, one->location),
                                    one->location ? one->location->line : 0};
         if (one->location != latest && entry.line) {
             g_array_append_val(planner->function.lines, entry);
@@ -89,6 +110,7 @@ static void plan_statements(struct planner *planner, const struct ptx_body *body
             begins_loop = false;
             is_due = has_opcode(one, "call");
         }
+        pass_jump(planner, one, entry);
         slots_pass_instruction(&planner->slots, one);
     }
 }
@@ -96,7 +118,7 @@ static void plan_statements(struct planner *planner, const struct ptx_body *body
 static bool has_users_line(const struct planner *planner, const struct ptx_body *body)
 {
     for (uint32_t i = 0; i < body->statements.count; i++)
-        if (file_of(planner, body->statements.items[i].location))
+        if (planner_file(planner->files, body->statements.items[i].location))
             return true;
     return false;
 }
@@ -121,7 +143,7 @@ static void plan_function(struct planner *planner, const struct ptx_function *sy
         module, (uint32_t)(syntax->body - module->text),
         (uint32_t)(syntax->body_end - module->text), g_array_index(scopes, Dwarf_Die, 0),
         g_array_new(FALSE, FALSE, sizeof(struct line_entry))};
-    planner->slots = slots_begin(module, &planner->function, body);
+    planner->slots = slots_begin(module, &planner->function, body, planner->files);
     plan_statements(planner, body);
     slots_end(&planner->slots);
     g_array_append_val(module->functions, planner->function);

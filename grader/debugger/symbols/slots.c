@@ -17,7 +17,7 @@ static void remember(GHashTable *table, const void *key, struct mark mark)
     g_array_append_val(g_hash_table_lookup(table, key), mark);
 }
 
-static void place(const struct slots *slots, struct mark mark, uint32_t offset)
+void slots_place(const struct slots *slots, struct mark mark, uint32_t offset)
 {
     mark.offset = offset;
     g_array_append_val(slots->module->marks, mark);
@@ -37,6 +37,38 @@ static bool read_location(const struct slots *slots, const Dwarf_Op *steps, size
     return count && (steps->atom == DW_OP_constu || steps->atom == DW_OP_consts);
 }
 
+// A bool is computed as a predicate. DWARF has only the number made of that where it is next used.
+static void fill_truth_early(struct slots *slots, Dwarf_Die *variable, struct mark mark)
+{
+    Dwarf_Die type;
+    const struct ptx_statement *select = g_hash_table_lookup(slots->writers, mark.name);
+    if (!select || !has_opcode(select, "selp") || select->operand_count != 4 ||
+        !select->operands[3].name || !die_type(variable, &type) ||
+        g_strcmp0(dwarf_diename(&type), "bool") != 0)
+        return;
+    const struct ptx_statement *test =
+        g_hash_table_lookup(slots->writers, select->operands[3].name);
+    const struct source_file *file = test ? planner_file(slots->files, test->location) : NULL;
+    g_autoptr(GPtrArray) names = file ? assigned_names(file, test->location->line) : NULL;
+    if (!names ||
+        !g_ptr_array_find_with_equal_func(names, dwarf_diename(variable), g_str_equal, NULL))
+        return;
+    if (test->location != select->location)
+        g_strlcpy(mark.name, select->operands[3].name, sizeof mark.name);
+    remember(slots->after_write, g_intern_string(mark.name), mark);
+}
+
+static bool is_ever_assigned(const struct slots *slots, const char *name)
+{
+    const struct source_file *file = slots->file;
+    for (unsigned line = slots->first_line; file && name && line <= slots->last_line; line++) {
+        g_autoptr(GPtrArray) names = assigned_names(file, line);
+        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            return true;
+    }
+    return false;
+}
+
 static void plan_variable(struct slots *slots, Dwarf_Die *variable, uint32_t entry)
 {
     Dwarf_Attribute attribute;
@@ -52,6 +84,8 @@ static void plan_variable(struct slots *slots, Dwarf_Die *variable, uint32_t ent
         if (!read_location(slots, steps, count, &mark))
             continue;
         needs_slot = true;
+        if (start && mark.kind == MARK_REGISTER)
+            fill_truth_early(slots, variable, mark);
         // A parameter's list begins before it has been loaded.
         const struct ptx_statement *writer = g_hash_table_lookup(slots->writers, mark.name);
         if (start && !(writer && writer->start > slots->module->text + start))
@@ -62,8 +96,11 @@ static void plan_variable(struct slots *slots, Dwarf_Die *variable, uint32_t ent
             remember(slots->at_line, GSIZE_TO_POINTER(die_number(variable, DW_AT_decl_line, 0)),
                      mark);
     }
-    if (needs_slot && is_parameter)
-        place(slots, (struct mark){MARK_LOSE, .slot = slots->count}, entry);
+    if (is_kernel_parameter(variable) && is_ever_assigned(slots, dwarf_diename(variable))) {
+        slots_place(slots, (struct mark){MARK_CONSTANT, .slot = slots->count}, entry);
+        needs_slot = true;
+    } else if (needs_slot && is_parameter)
+        slots_place(slots, (struct mark){MARK_LOSE, .slot = slots->count}, entry);
     if (needs_slot)
         g_hash_table_insert(slots->module->slots, variable->addr, GUINT_TO_POINTER(++slots->count));
 }
@@ -100,26 +137,35 @@ static GHashTable *mark_table_new(void)
 }
 
 struct slots slots_begin(struct debug_module *module, struct device_function *function,
-                         const struct ptx_body *body)
+                         const struct ptx_body *body, GHashTable *files)
 {
     struct slots slots = {module,
-                          0,
-                          module->marks->len,
-                          g_hash_table_new(g_str_hash, g_str_equal),
-                          g_hash_table_new(g_str_hash, g_str_equal),
-                          mark_table_new(),
-                          mark_table_new(),
-                          mark_table_new()};
+                          files,
+                          .lines_with_code = g_hash_table_new(NULL, NULL),
+                          .first_mark = module->marks->len,
+                          .writers = g_hash_table_new(g_str_hash, g_str_equal),
+                          .read = g_hash_table_new(g_str_hash, g_str_equal),
+                          .at_label = mark_table_new(),
+                          .after_write = mark_table_new(),
+                          .at_line = mark_table_new()};
     for (const struct ptx_statement *one = body->statements.items;
-         one < body->statements.items + body->statements.count; one++)
+         one < body->statements.items + body->statements.count; one++) {
+        if (planner_file(files, one->location))
+            g_hash_table_add(slots.lines_with_code, GUINT_TO_POINTER(one->location->line));
         for (uint32_t i = 0; i < one->operand_count; i++)
             note_registers(&slots, one, &one->operands[i], i == 0 && one->operand_count > 1);
+    }
+    const struct ptx_statement *last = body->statements.items + body->statements.count - 1;
+    slots.file = planner_file(files, last->location);
+    slots.first_line = (unsigned)die_number(&function->die, DW_AT_decl_line, 1);
+    slots.last_line = slots.file ? last->location->line : 0;
     plan_scope(&slots, &function->die, function->start);
     return slots;
 }
 
 void slots_end(struct slots *slots)
 {
+    g_hash_table_unref(slots->lines_with_code);
     g_hash_table_unref(slots->writers);
     g_hash_table_unref(slots->read);
     g_hash_table_unref(slots->at_label);
@@ -137,28 +183,47 @@ bool slots_is_phi(const struct slots *slots, const struct ptx_statement *stateme
            !writer;
 }
 
-static bool is_from_phi(const struct slots *slots, const struct mark *mark)
+bool slots_is_from_phi(const struct slots *slots, const struct mark *mark)
 {
     return slots_is_phi(slots, g_hash_table_lookup(slots->writers, mark->name));
 }
 
-// The latest mark that fills a slot, or NULL.
-static const struct mark *latest_filling(const struct slots *slots, uint32_t slot)
+static bool fills(const struct mark *mark, uint32_t slot)
+{
+    return (mark->kind == MARK_REGISTER || mark->kind == MARK_CONSTANT) && mark->slot == slot;
+}
+
+const struct mark *slots_latest_filling(const struct slots *slots, uint32_t slot)
 {
     for (unsigned i = slots->module->marks->len; i-- > slots->first_mark;) {
         const struct mark *mark = &g_array_index(slots->module->marks, struct mark, i);
-        if ((mark->kind == MARK_REGISTER || mark->kind == MARK_CONSTANT) && mark->slot == slot)
+        if (fills(mark, slot))
             return mark;
     }
     return NULL;
 }
 
+unsigned slots_count_fillings(const struct slots *slots, uint32_t slot, uint32_t since)
+{
+    unsigned count = 0;
+    const struct mark *later = NULL;
+    for (unsigned i = slots->module->marks->len; i-- > slots->first_mark;) {
+        const struct mark *mark = &g_array_index(slots->module->marks, struct mark, i);
+        if (!fills(mark, slot) || mark->offset < since)
+            continue;
+        count += !later || !g_str_equal(later->name, mark->name);
+        later = mark;
+    }
+    return count;
+}
+
 static bool is_outdated(const struct slots *slots, const struct mark *mark)
 {
     const struct ptx_statement *phi = g_hash_table_lookup(slots->writers, mark->name);
-    const struct mark *latest = slots_is_phi(slots, phi) ? latest_filling(slots, mark->slot) : NULL;
+    const struct mark *latest =
+        slots_is_phi(slots, phi) ? slots_latest_filling(slots, mark->slot) : NULL;
     return latest && slots->module->text + latest->offset > phi->start &&
-           !is_from_phi(slots, latest);
+           !slots_is_from_phi(slots, latest);
 }
 
 void slots_pass_label(const struct slots *slots, uint32_t offset)
@@ -166,7 +231,7 @@ void slots_pass_label(const struct slots *slots, uint32_t offset)
     const GArray *marks = g_hash_table_lookup(slots->at_label, GUINT_TO_POINTER(offset));
     for (unsigned i = 0; marks && i < marks->len; i++)
         if (!is_outdated(slots, &g_array_index(marks, struct mark, i)))
-            place(slots, g_array_index(marks, struct mark, i), offset + 1);
+            slots_place(slots, g_array_index(marks, struct mark, i), offset + 1);
 }
 
 static void pass_result(const struct slots *slots, const struct ptx_operand *result,
@@ -177,7 +242,7 @@ static void pass_result(const struct slots *slots, const struct ptx_operand *res
             ? g_hash_table_lookup(slots->after_write, g_intern_string(result->name))
             : NULL;
     for (unsigned i = 0; marks && i < marks->len; i++)
-        place(slots, g_array_index(marks, struct mark, i), offset + 1);
+        slots_place(slots, g_array_index(marks, struct mark, i), offset + 1);
     for (uint32_t i = 0; result->kind != OPERAND_ADDRESS && i < result->part_count; i++)
         pass_result(slots, &result->parts[i], offset);
 }
@@ -189,95 +254,14 @@ void slots_pass_instruction(const struct slots *slots, const struct ptx_statemen
                     (uint32_t)(instruction->start - slots->module->text));
 }
 
-// Where the code of a line begins, if it is that of the latest statements; otherwise 0.
-static uint32_t start_of_line(const struct slots *slots, unsigned line, uint32_t depth)
-{
-    uint32_t start = 0;
-    for (unsigned i = slots->module->marks->len; i-- > slots->first_mark;) {
-        const struct mark *mark = &g_array_index(slots->module->marks, struct mark, i);
-        if (mark->kind != MARK_STATEMENT || mark->depth > depth)
-            continue;
-        if (mark->depth < depth || key_line(mark->line) < line)
-            break;
-        start = mark->offset;
-    }
-    return start;
-}
-
-static uint32_t latest_statement(const struct slots *slots)
-{
-    for (unsigned i = slots->module->marks->len; i-- > slots->first_mark;)
-        if (g_array_index(slots->module->marks, struct mark, i).kind == MARK_STATEMENT)
-            return g_array_index(slots->module->marks, struct mark, i).offset;
-    return 0;
-}
-
-static bool ends_statement(const struct source_file *file, unsigned line)
-{
-    while (line > 0 && text_matches("^\\s*(//.*)?$", file->lines[line - 1]))
-        line--;
-    return line == 0 || text_matches("[;{}]\\s*(//.*)?$", file->lines[line - 1]);
-}
-
-// The variable that a line begins by assigning, or NULL.
-static char *assigned_name(const struct source_file *file, unsigned line)
-{
-    char *name = text_capture("^\\s*(?:\\w[\\w:<> ]*[ *]\\s*)?(\\w+)\\s*"
-                              "(?:(?:[-+*/%&|^]|<<|>>)?=[^=]|(?:\\+\\+|--);)",
-                              file->lines[line - 1]);
-    if (name && !ends_statement(file, line - 1))
-        g_clear_pointer(&name, g_free);
-    return name;
-}
-
-static bool is_straight(const struct source_file *file, unsigned line)
-{
-    return line > 0 &&
-           !text_matches(
-               "[{}#]|\\*/|\\b(if|else|for|while|do|case|default|return|break|continue|goto)\\b",
-               file->lines[line - 1]);
-}
-
-// Even with -G, an assignment whose value is never used may be left out. The source shows those
-// that stand straight before this statement, and their variables must not seem to keep their old
-// values. A cast that takes no instruction has no code either, but does fill its slot.
-static void lose_dropped(const struct slots *slots, const struct call_frame *frame, uint32_t offset)
-{
-    unsigned first = frame->line - 1;
-    while (is_straight(frame->file, first) && !start_of_line(slots, first, frame->depth))
-        first--;
-    uint32_t since = start_of_line(slots, first, frame->depth);
-    g_autofree char *kept =
-        is_straight(frame->file, first) ? assigned_name(frame->file, first) : NULL;
-    for (unsigned line = kept ? first : first + 1; line < frame->line; line++) {
-        g_autofree char *name = assigned_name(frame->file, line);
-        struct declaration_site site;
-        uint32_t slot =
-            name && frame_look_up(frame, name, false, &site)
-                ? GPOINTER_TO_UINT(g_hash_table_lookup(slots->module->slots, site.die.addr))
-                : 0;
-        Dwarf_Die type;
-        if (!slot || (die_type(&site.die, &type) && dwarf_tag(&type) == DW_TAG_reference_type))
-            continue;
-        const struct mark *latest = latest_filling(slots, slot - 1);
-        bool is_cast =
-            latest && latest->offset >= latest_statement(slots) && g_strcmp0(name, kept) != 0 &&
-            g_hash_table_lookup(slots->writers, latest->name) && !is_from_phi(slots, latest);
-        bool is_filled = latest && (is_cast || die_number(&site.die, DW_AT_decl_line, 0) == line ||
-                                    (line == first && latest->offset >= since));
-        if (!is_filled)
-            place(slots, (struct mark){MARK_LOSE, .slot = slot - 1}, offset);
-    }
-}
-
 // In a loop, a declaration makes a new variable, which has not the value of the last round's.
 static void forget_declared(const struct slots *slots, unsigned line, uint32_t offset)
 {
     GArray *declared = g_hash_table_lookup(slots->at_line, GUINT_TO_POINTER(line));
     for (unsigned i = 0; declared && i < declared->len; i++) {
         uint32_t slot = g_array_index(declared, struct mark, i).slot;
-        if (!latest_filling(slots, slot))
-            place(slots, (struct mark){MARK_FORGET, .slot = slot}, offset);
+        if (!slots_latest_filling(slots, slot))
+            slots_place(slots, (struct mark){MARK_FORGET, .slot = slot}, offset);
     }
     g_hash_table_remove(slots->at_line, GUINT_TO_POINTER(line));
 }
@@ -285,7 +269,7 @@ static void forget_declared(const struct slots *slots, unsigned line, uint32_t o
 void slots_begin_statement(const struct slots *slots, const struct call_frame *frame,
                            uint32_t offset)
 {
-    if (!start_of_line(slots, frame->line, frame->depth))
-        lose_dropped(slots, frame, offset);
+    if (!slots_start_of_line(slots, frame->line, frame->depth))
+        dropped_before(slots, frame, offset);
     forget_declared(slots, frame->line, offset);
 }

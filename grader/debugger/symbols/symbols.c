@@ -46,9 +46,13 @@ struct symbols *symbols_read(const char *program, const struct source *source, G
     if (!g_file_get_contents(program, &contents, &bytes, error))
         return NULL;
     struct symbols *symbols = g_new(struct symbols, 1);
-    *symbols = (struct symbols){source, g_ptr_array_new_with_free_func(module_free),
+    *symbols = (struct symbols){source,
+                                g_ptr_array_new_with_free_func(module_free),
                                 g_array_new(FALSE, FALSE, sizeof(struct statement)),
-                                g_ptr_array_new(), .types = types_new()};
+                                g_ptr_array_new(),
+                                .types = types_new(),
+                                .expansions =
+                                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     for (const char *at = contents;
          (at = memmem(at, bytes - (size_t)(at - contents), MODULE_START, strlen(MODULE_START)));
          at += strlen(at))
@@ -62,6 +66,8 @@ void symbols_free(struct symbols *symbols)
     if (!symbols)
         return;
     types_clear(&symbols->types);
+    g_free(symbols->directives);
+    g_hash_table_unref(symbols->expansions);
     g_ptr_array_unref(symbols->files);
     g_array_unref(symbols->statements);
     g_ptr_array_unref(symbols->modules);
@@ -86,23 +92,26 @@ uint32_t symbols_line_key(struct symbols *symbols, const struct source_file *fil
     return index << BITS_OF_LINE | line;
 }
 
-static bool is_named(const struct source_file *file, const char *name)
-{
-    g_autofree char *real = realpath(file->path, NULL), *wanted = realpath(name, NULL);
-    g_autofree char *ending = g_strconcat("/", name, NULL);
-    return g_str_equal(file->path, name) || (real && g_str_has_suffix(real, ending)) ||
-           (real && g_strcmp0(real, wanted) == 0);
-}
-
 const struct source_file *symbols_find_file(const struct symbols *symbols, const char *name,
                                             GError **error)
 {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new(), fitting = g_ptr_array_new();
+    g_autofree char *wanted = realpath(name, NULL), *ending = g_strconcat("/", name, NULL);
     for (unsigned i = 0; i < symbols->source->files->len; i++) {
         const struct source_file *file = symbols->source->files->pdata[i];
-        if (is_named(file, name))
+        g_autofree char *real = realpath(file->path, NULL);
+        if (g_str_equal(file->path, name) || (real && g_strcmp0(real, wanted) == 0))
             return file;
+        if (real && g_str_has_suffix(real, ending))
+            g_ptr_array_add(fitting, (void *)file);
         g_ptr_array_add(paths, file->path);
+    }
+    if (fitting->len == 1)
+        return fitting->pdata[0];
+    if (fitting->len > 1) {
+        const struct source_file *one = fitting->pdata[0], *other = fitting->pdata[1];
+        fail(error, EXIT_USAGE, "%s could be %s or %s.", name, one->path, other->path);
+        return NULL;
     }
     g_autofree char *advice = text_suggest(name, paths);
     fail(error, EXIT_USAGE, "%s is no file of this program's device code. %s", name, advice);
@@ -163,11 +172,18 @@ GArray *symbols_at_line(const struct symbols *symbols, const struct source_file 
     return places;
 }
 
+static char *without_spaces(const char *text)
+{
+    GString *tight = g_string_new(text);
+    g_string_replace(tight, " ", "", 0);
+    return g_string_free(tight, FALSE);
+}
+
 GArray *symbols_at_function(const struct symbols *symbols, const char *name, GError **error)
 {
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(struct statement));
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *tight = without_spaces(name), *escaped = g_regex_escape_string(tight, -1);
     g_autofree char *pattern = g_strconcat("^([^<]*::)?", escaped, "(<.*>)?$", NULL);
     void *latest = NULL;
     for (unsigned i = 0; i < symbols->statements->len; i++) {
@@ -176,14 +192,19 @@ GArray *symbols_at_function(const struct symbols *symbols, const char *name, GEr
             continue;
         latest = one->function.addr;
         g_autofree char *known = function_name(&one->function);
-        if (text_matches(pattern, known))
+        g_autofree char *candidate = without_spaces(known);
+        if (text_matches(pattern, candidate))
             add_place(places, one, false);
         if (!g_ptr_array_find_with_equal_func(names, known, g_str_equal, NULL))
             g_ptr_array_add(names, g_steal_pointer(&known));
     }
     if (places->len > 0)
         return g_steal_pointer(&places);
-    g_autofree char *advice = names->len ? text_suggest(name, names) : g_strdup("");
+    g_autofree char *advice =
+        g_str_equal(name, "main")
+            ? g_strdup("'start' stops in the first kernel. For host code, see 'help host'.")
+        : names->len ? text_suggest(name, names)
+                     : g_strdup("");
     fail(error, EXIT_USAGE, "there is no kernel or device function '%s'. %s", name, advice);
     return NULL;
 }

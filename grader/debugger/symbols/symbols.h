@@ -3,6 +3,7 @@
 //   symbols.c  the modules, and where a breakpoint goes
 //   plan.c     the marks of a module, at which its statements begin
 //   slots.c    those that follow the variables in registers
+//   dropped.c  those for assignments that the compiler has left out
 //   frames.c   the calls that a thread is in, and the names that each can see
 #pragma once
 
@@ -48,6 +49,9 @@ struct symbols {
     GArray *statements; // in the order of their addresses
     GPtrArray *files;   // that have any
     struct types types;
+    // What macros.c keeps.
+    char *directives;
+    GHashTable *expansions; // by the place and the text
 };
 
 // Of all the PTX in an executable.
@@ -77,6 +81,14 @@ GArray *symbols_at_line(const struct symbols *symbols, const struct source_file 
                         unsigned line, GError **error);
 GArray *symbols_at_function(const struct symbols *symbols, const char *name, GError **error);
 
+// One that is read where the launch has put it. If the source assigns it all the same, it has a
+// slot too, which holds 0 until its value is lost.
+static inline bool is_kernel_parameter(Dwarf_Die *variable)
+{
+    enum { PARAMETER_SPACE = 7 };
+    return die_number(variable, DW_AT_address_class, 0) == PARAMETER_SPACE;
+}
+
 // plan.c
 void module_plan(struct symbols *symbols, struct debug_module *module);
 
@@ -103,6 +115,7 @@ GArray *frame_variables(const struct call_frame *frame, int tag);
 struct declaration_site {
     const struct debug_module *module;
     Dwarf_Die die, parent;
+    bool is_ambiguous; // another fits as well
 };
 
 // A variable or an enumerator, or with `wants_type` a type. The second also looks outside the

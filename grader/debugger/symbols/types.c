@@ -1,8 +1,10 @@
 #include "grader/debugger/symbols/types.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "grader/protocol/channel.h"
 #include "grader/support/text.h"
 
 static void type_free(void *data)
@@ -168,13 +170,24 @@ static void read_members(struct types *types, struct type *type, Dwarf_Die *die)
     }
 }
 
+const char *die_full_name(Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+    if (!name || !g_str_has_prefix(name, "_Z"))
+        return name;
+    char *full = symbol_short_name(name);
+    g_autofree char *plain = text_capture("^(?:_INTERNAL_\\w+::)?(.*)", full);
+    free(full);
+    return g_intern_string(plain);
+}
+
 static void read_enumerators(struct type *type, Dwarf_Die *die)
 {
     type->enumerators = g_array_new(FALSE, FALSE, sizeof(struct enumerator));
     type->is_signed = true;
     FOR_EACH_CHILD(child, die)
     {
-        struct enumerator one = {dwarf_diename(&child), die_number(&child, DW_AT_const_value, 0)};
+        struct enumerator one = {die_full_name(&child), die_number(&child, DW_AT_const_value, 0)};
         g_array_append_val(type->enumerators, one);
     }
 }
@@ -212,7 +225,7 @@ static const struct type *qualified(struct types *types, Dwarf_Die *die, const c
 
 static const struct type *read_type(struct types *types, Dwarf_Die *die)
 {
-    const char *name = dwarf_diename(die) ? dwarf_diename(die) : "{...}";
+    const char *name = dwarf_diename(die) ? die_full_name(die) : "{...}";
     switch (dwarf_tag(die)) {
     case DW_TAG_typedef:
         return keep(types, *type_of(types, die), g_strdup(name));

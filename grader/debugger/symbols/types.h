@@ -48,6 +48,9 @@ struct types {
 struct types types_new(void);
 void types_clear(struct types *types);
 
+// With its namespaces, and in an `enum class` with that. nvcc writes such names mangled.
+const char *die_full_name(Dwarf_Die *die);
+
 // That of a variable, a member or a function.
 const struct type *type_of(struct types *types, Dwarf_Die *die);
 const struct type *type_from_die(struct types *types, Dwarf_Die *die);

@@ -49,7 +49,7 @@ static const struct debug_command COMMANDS[] = {
     {"disable", NULL, "[NUMBER...]", do_disable, false, "switch them off", NULL},
     {"enable", NULL, "[NUMBER...]", do_enable, false, "switch them on", NULL},
     {"print", "p", "[/FORMAT] EXPRESSION", do_print, false, "show the value of a C expression",
-     "It knows casts, members, threadIdx and its kin, and plain macros. array[0]@8 is eight\n"
+     "It knows casts, members, threadIdx and its kin, and your macros. array[0]@8 is eight\n"
      "elements, and $1 an earlier value. FORMAT is x (hexadecimal), d, u, t (binary) or c.\n"
      "What nothing has been stored in is <undefined>. It cannot assign, or call a function."},
     {"lanes", NULL, "[/FORMAT] [block] EXPRESSION", do_lanes, false, "show a value in each thread of the warp, or the block",
@@ -228,6 +228,8 @@ bool console_execute(struct console *console, const char *line, GError **error)
     if (!*words || *words == '#')
         return true;
     g_autofree char *name = take_name(&words);
+    if (g_str_equal(name, "set"))
+        return fail(error, EXIT_USAGE, "a run must repeat exactly, so nothing can be set.");
     const struct debug_command *command =
         find_command(COMMANDS, g_str_equal(name, "exit") ? "quit" : name, "command", error);
     if (!command)
