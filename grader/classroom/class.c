@@ -122,7 +122,7 @@ static char **open_sandbox(const struct class *class, bool has_gpu, GError **err
     char **sandbox = sandbox_open(class->lab, secrets, has_gpu, &problem);
     if (!sandbox)
         fail(error, EXIT_CANNOT_GRADE,
-             "the sandbox cannot start: %s. docs/instructors.md has remedies. With --no-sandbox, "
+             "the sandbox cannot start: %s. docs/grading-machines.md has remedies. With --no-sandbox, "
              "the students' code runs with all your rights.",
              problem->message);
     return sandbox;

@@ -1,4 +1,4 @@
-// The instructor's key file: weights, a private seed, limits and speed points. docs/instructors.md
+// The instructor's key file: weights, a private seed, limits and speed points. docs/keys.md
 // describes its settings.
 #pragma once
 
