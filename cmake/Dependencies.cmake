@@ -3,7 +3,6 @@
 #   always                PkgConfig::GLIB (with GIO), PkgConfig::JANSSON, PkgConfig::LIBDW, PkgConfig::LIBEDIT
 #   if CMOCKA_FOUND       PkgConfig::CMOCKA
 #   if LIBARCHIVE_FOUND   PkgConfig::LIBARCHIVE
-#   if LIBCSV_FOUND       cs344_libcsv
 #   if OPENCV_FOUND       cs344_opencv (core, imgproc and imgcodecs)
 
 find_package(Threads REQUIRED)
@@ -35,7 +34,6 @@ function(find_plain_package name)
   set(${prefix}_FOUND TRUE PARENT_SCOPE)
 endfunction()
 
-find_plain_package(libcsv HEADER csv.h LIBRARIES csv)
 if(CS344_WITH_OPENCV)
   find_plain_package(opencv HEADER opencv2/imgcodecs.hpp FOLDERS opencv4 opencv5
                      LIBRARIES opencv_imgcodecs opencv_imgproc opencv_core)

@@ -52,7 +52,6 @@ missing_packages() {
         has_header opencv2/imgcodecs.hpp || has_header opencv4/opencv2/imgcodecs.hpp ||
             echo libopencv-imgcodecs-dev
         pkg-config --exists libarchive 2>/dev/null || echo libarchive-dev
-        has_header csv.h || echo libcsv-dev
         has_command bwrap || echo bubblewrap
         ;;
     esac

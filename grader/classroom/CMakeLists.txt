@@ -1,13 +1,13 @@
 # These need no optional library: `cs344 grade` reads key files too.
-set(basics handout.c key.c speed.c)
+set(basics csv.c folder.c handout.c key.c speed.c)
 add_library(cs344_classroom_basics STATIC ${basics})
 target_link_libraries(cs344_classroom_basics PUBLIC cs344_bench cs344_report cs344_registry)
 
-if(LIBARCHIVE_FOUND AND LIBCSV_FOUND)
+if(LIBARCHIVE_FOUND)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
   list(REMOVE_ITEM sources ${basics})
   add_library(cs344_classroom STATIC ${sources})
-  target_link_libraries(cs344_classroom PUBLIC PkgConfig::LIBARCHIVE cs344_libcsv)
+  target_link_libraries(cs344_classroom PUBLIC PkgConfig::LIBARCHIVE)
 else()
   add_library(cs344_classroom STATIC missing/missing.c)
 endif()

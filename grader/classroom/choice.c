@@ -1,9 +1,11 @@
-// Earlier attempts are dropped first. Then each rule narrows the files down, unless it would leave
-// none. If several remain, we do not guess.
+// Among the files that no later attempt replaces, each rule narrows the choice down, unless it
+// would leave none. If several remain, we do not guess.
 #include "grader/classroom/choice.h"
 
+#include <stdio.h>
 #include <string.h>
 
+#include "grader/classroom/attempts.h"
 #include "grader/compile/definition.h"
 #include "grader/sets/files.h"
 #include "grader/support/paths.h"
@@ -20,8 +22,8 @@ struct candidate {
 
 struct chooser {
     struct choice *choice;
-    const struct student *student;
     const struct problem_set *set;
+    struct source *skeleton; // or NULL
     GPtrArray *notes;
 };
 
@@ -30,63 +32,6 @@ static void candidate_clear(void *data)
     struct candidate *candidate = data;
     g_clear_pointer(&candidate->source, source_unref);
     g_free(candidate->problem);
-}
-
-// The path without what tells one attempt from the next, which is returned in `number`.
-static char *without_attempt(const struct student_file *file, uint64_t *number)
-{
-    // Elsewhere, "part-1.cu" and "part-2.cu" need not be attempts.
-    bool counts_dash = file->attachment > 0 || name_is_customary(file->path);
-    g_autofree char *pattern = g_strdup_printf(
-        "(?:_late)?(?| ?\\((\\d+)\\)|[ _-]?attempt[ _-]?(\\d+)%s|_late())(?=\\.|/|$)",
-        counts_dash ? "|-(\\d+)(?=\\.)" : "");
-    g_autoptr(GRegex) marks = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *digits =
-        g_regex_match(marks, file->path, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    *number = file->attachment > 0
-                  ? file->attachment
-                  : 2 * g_ascii_strtoull(digits ? digits : "", NULL, 10) + file->is_late;
-    return g_regex_replace_literal(marks, file->path, -1, 0, "", 0, NULL);
-}
-
-// Whether a later attempt has replaced the file, or the archive or folder that holds it.
-static bool is_replaced(const struct student_file *file, GHashTable *latest)
-{
-    uint64_t number;
-    g_autofree char *plain = without_attempt(file, &number);
-    for (char *end = plain + strlen(plain); end; end = strrchr(plain, '/')) {
-        *end = '\0';
-        const uint64_t *last = g_hash_table_lookup(latest, plain);
-        if (last && *last > number)
-            return true;
-    }
-    return false;
-}
-
-static GPtrArray *latest_files(const struct chooser *chooser)
-{
-    const GArray *files = chooser->student->files;
-    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (unsigned i = 0; i < files->len; i++) {
-        uint64_t number;
-        g_autofree char *plain =
-            without_attempt(&g_array_index(files, struct student_file, i), &number);
-        const uint64_t *last = g_hash_table_lookup(latest, plain);
-        if (*plain && (!last || number > *last))
-            g_hash_table_insert(latest, g_steal_pointer(&plain), g_memdup2(&number, sizeof number));
-    }
-
-    GPtrArray *kept = g_ptr_array_new();
-    for (unsigned i = 0; i < files->len; i++) {
-        struct student_file *file = &g_array_index(files, struct student_file, i);
-        if (!is_replaced(file, latest))
-            g_ptr_array_add(kept, file);
-        else if (name_is_cuda(file->path))
-            g_ptr_array_add(chooser->notes,
-                            g_strconcat(file->path, " is an earlier attempt", NULL));
-    }
-    return kept;
 }
 
 static bool copy_file(const char *folder, const char *name, GBytes *text, GError **error)
@@ -105,7 +50,7 @@ static bool copy_files(const struct chooser *chooser, const GPtrArray *files, GE
         if (!file->upload->text)
             continue;
         uint64_t number;
-        g_autofree char *plain = without_attempt(file, &number);
+        g_autofree char *plain = path_without_attempt(file, &number);
         g_autoptr(GError) problem = NULL;
         if (copy_file(chooser->choice->folder, file->path, file->upload->text, &problem) &&
             !strchr(file->path, '/') && !g_str_equal(plain, file->path))
@@ -118,8 +63,40 @@ static bool copy_files(const struct chooser *chooser, const GPtrArray *files, GE
     return true;
 }
 
-static struct candidate examine(const struct chooser *chooser, const struct student_file *file,
-                                const struct source *skeleton)
+static void inspect(const struct chooser *chooser, struct candidate *candidate)
+{
+    const struct source *skeleton = chooser->skeleton;
+    candidate->is_skeleton = skeleton && g_str_equal(skeleton->digest, candidate->source->digest);
+    for (const struct entry_point *entry = chooser->set->entry_points; entry->name; entry++) {
+        struct definition definition = definition_find(candidate->source, entry->name);
+        candidate->defines_entry_point |= definition.file != NULL;
+        definition_clear(&definition);
+    }
+}
+
+// A student may hand in the whole course, whose own files are not theirs.
+static bool is_the_courses(const struct student_file *file)
+{
+    return name_matches("(^|/)(student/mistakes|reference/[^/]+|tests/[^/]+|grader)/", file->path);
+}
+
+// By itself, since two attempts may have one name.
+static bool is_an_answer(const struct student_file *file, const void *context)
+{
+    const struct chooser *chooser = context;
+    const char *folder = chooser->choice->folder;
+    g_autofree char *path = g_build_filename(folder, "attempt.cu", NULL);
+    struct candidate candidate = {0};
+    if (file->upload->text && !is_the_courses(file) &&
+        copy_file(folder, "attempt.cu", file->upload->text, NULL) &&
+        (candidate.source = source_read(path, folder, NULL)))
+        inspect(chooser, &candidate);
+    remove(path);
+    candidate_clear(&candidate);
+    return candidate.defines_entry_point && !candidate.is_skeleton;
+}
+
+static struct candidate examine(const struct chooser *chooser, const struct student_file *file)
 {
     struct candidate candidate = {.file = file};
     if (file->upload->problem) {
@@ -138,12 +115,7 @@ static struct candidate examine(const struct chooser *chooser, const struct stud
         candidate.problem = g_string_free(message, FALSE);
         return candidate;
     }
-    candidate.is_skeleton = skeleton && g_str_equal(skeleton->digest, candidate.source->digest);
-    for (const struct entry_point *entry = chooser->set->entry_points; entry->name; entry++) {
-        struct definition definition = definition_find(candidate.source, entry->name);
-        candidate.defines_entry_point |= definition.file != NULL;
-        definition_clear(&definition);
-    }
+    inspect(chooser, &candidate);
     return candidate;
 }
 
@@ -163,30 +135,30 @@ static void mark_included(GArray *candidates)
 
 static GArray *find_candidates(const struct chooser *chooser, const GPtrArray *files)
 {
-    g_autofree char *skeleton_path = set_file(chooser->set, "student_func.cu");
-    struct source *skeleton = source_read(skeleton_path, NULL, NULL);
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (unsigned i = 0; i < files->len && candidates->len <= MAX_CANDIDATES; i++) {
         const struct student_file *file = files->pdata[i];
-        // A student may hand in the whole course, whose own files are not theirs.
-        if ((!file->upload->text && !file->upload->problem) ||
-            name_matches("(^|/)(student/mistakes|reference/[^/]+|tests/[^/]+|grader)/", file->path))
+        if ((!file->upload->text && !file->upload->problem) || is_the_courses(file))
             continue;
-        struct candidate candidate = examine(chooser, file, skeleton);
+        struct candidate candidate = examine(chooser, file);
         if (candidate.defines_entry_point || name_is_cuda(file->path) || file->upload->problem)
             g_array_append_val(candidates, candidate);
         else
             candidate_clear(&candidate);
     }
-    g_clear_pointer(&skeleton, source_unref);
     mark_included(candidates);
     return candidates;
 }
 
+// old/scan.cu, backup_2/scan.cu, scan.bak.cu, "scan - Copy.cu"
+#define SET_ASIDE \
+    "(^|[^a-z])(old(er)?|backups?|bak|archived?|previous|copy|drafts?|unused)([^a-z]|$)"
+
 enum rule {
     MAY_BE_THEIR_WORK,
     DEFINES_ENTRY_POINT,
+    NOT_SET_ASIDE,
     IS_CUDA,
     NOT_INCLUDED,
     IS_CUSTOMARY,
@@ -200,6 +172,7 @@ static bool obeys(const struct candidate *candidate, enum rule rule)
         [MAY_BE_THEIR_WORK] =
             candidate->defines_entry_point ? !candidate->is_skeleton : name_is_customary(path),
         [DEFINES_ENTRY_POINT] = candidate->defines_entry_point,
+        [NOT_SET_ASIDE] = !name_matches(SET_ASIDE, path),
         [IS_CUDA] = name_is_cuda(path),
         [NOT_INCLUDED] = !candidate->is_included,
         [IS_CUSTOMARY] = name_is_customary(path),
@@ -242,6 +215,11 @@ static char *join_some(const GPtrArray *texts, const char *separator)
 
 static void refuse_all(struct choice *choice, const GPtrArray *files)
 {
+    if (files->len == 0) {
+        choice->problem_kind = "no_submission";
+        choice->problem = g_strdup("nothing was handed in");
+        return;
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < files->len; i++) {
         const struct student_file *file = files->pdata[i];
@@ -270,6 +248,7 @@ static void settle(struct choice *choice, const GPtrArray *left)
     } else {
         choice->file = g_strdup(first->file->path);
         choice->digest = g_strdup(first->source->digest);
+        choice->is_late = first->file->is_late;
     }
 }
 
@@ -281,38 +260,54 @@ static void choose(const struct chooser *chooser, const GArray *candidates)
     // Past the limit, the file that is meant may not even have been seen.
     for (enum rule rule = 0; rule < RULE_COUNT && candidates->len <= MAX_CANDIDATES; rule++)
         narrow(left, rule);
-    settle(chooser->choice, left);
+    struct choice *choice = chooser->choice;
+    const struct candidate *chosen = left->pdata[0];
+    settle(choice, left);
 
+    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     for (unsigned i = 0; i < candidates->len; i++) {
         const struct candidate *other = &g_array_index(candidates, struct candidate, i);
         if (other->problem && (other != left->pdata[0] || left->len > 1))
             g_ptr_array_add(chooser->notes, text_printable(other->problem));
         else if (other->defines_entry_point && !other->is_skeleton && !other->is_included &&
-                 !g_ptr_array_find(left, other, NULL))
+                 !g_ptr_array_find(left, other, NULL)) {
             g_ptr_array_add(chooser->notes,
                             g_strconcat(other->file->path, " was passed over", NULL));
+            if (choice->file && !g_str_equal(other->source->digest, choice->digest))
+                g_ptr_array_add(rivals, other->file->path);
+        }
     }
+    g_autofree char *list = join_some(rivals, ", ");
+    if (rivals->len > 0)
+        g_ptr_array_add(choice->guesses,
+                        g_strdup_printf("%s was graded, and not %s.", choice->file, list));
+    if (choice->file && !chosen->defines_entry_point)
+        g_ptr_array_add(choice->guesses,
+                        g_strdup_printf("%s was graded, although it does not seem to define %s.",
+                                        choice->file, chooser->set->entry_points->name));
 }
 
 bool choice_make(struct choice *choice, const struct student *student,
                  const struct problem_set *set, const char *folder, GError **error)
 {
-    *choice = (struct choice){.folder = g_strdup(folder)};
+    *choice = (struct choice){g_strdup(folder), .guesses = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    struct chooser chooser = {choice, student, set, notes};
-    g_autoptr(GPtrArray) files = latest_files(&chooser);
-    if (!copy_files(&chooser, files, error))
-        return false;
+    g_autofree char *skeleton_path = set_file(set, "student_func.cu");
+    struct chooser chooser = {choice, set, source_read(skeleton_path, NULL, NULL), notes};
+    g_autoptr(GPtrArray) files =
+        attempts_resolve(student->files, is_an_answer, &chooser, notes, choice->guesses);
     for (unsigned i = 0; i < files->len; i++)
         choice->is_late |= ((struct student_file *)files->pdata[i])->is_late;
 
+    bool is_copied = copy_files(&chooser, files, error);
     g_autoptr(GArray) candidates = find_candidates(&chooser, files);
     if (candidates->len > 0)
         choose(&chooser, candidates);
     else
         refuse_all(choice, files);
     choice->note = join_some(notes, "; ");
-    return true;
+    g_clear_pointer(&chooser.skeleton, source_unref);
+    return is_copied;
 }
 
 void choice_clear(struct choice *choice)
@@ -322,5 +317,6 @@ void choice_clear(struct choice *choice)
     g_free(choice->digest);
     g_free(choice->problem);
     g_free(choice->note);
+    g_clear_pointer(&choice->guesses, g_ptr_array_unref);
     *choice = (struct choice){0};
 }

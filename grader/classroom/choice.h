@@ -1,7 +1,7 @@
 // Which of a student's files is the one to grade.
 #pragma once
 
-#include "grader/classroom/roster.h"
+#include "grader/classroom/students.h"
 #include "grader/sets/set.h"
 
 struct choice {
@@ -10,9 +10,11 @@ struct choice {
     char *digest; // of the file and the headers that it includes
     bool is_late;
 
-    const char *problem_kind; // without a file: "no_file", "ambiguous" or "unreadable"
+    const char
+        *problem_kind; // without a file: "no_submission", "no_file", "ambiguous" or "unreadable"
     char *problem;
-    char *note; // what was passed over; may be empty
+    char *note;         // what was passed over; may be empty
+    GPtrArray *guesses; // sentences, on why this file
 };
 
 // `folder` is empty. What is wrong with the student's files is no error, but a `problem`.

@@ -1,12 +1,13 @@
 // The course of `cs344 class`: read the download, recall what is known, grade the rest, and write
 // the tables.
-#include <string.h>
+#include <unistd.h>
 
+#include "grader/classroom/folder.h"
+#include "grader/classroom/gradebook.h"
 #include "grader/classroom/key.h"
 #include "grader/classroom/queue.h"
 #include "grader/classroom/sandbox.h"
 #include "grader/classroom/slurm.h"
-#include "grader/classroom/tables.h"
 #include "grader/compile/device.h"
 #include "grader/sets/code.h"
 #include "grader/support/paths.h"
@@ -18,8 +19,8 @@ struct class
     struct lab *lab;
     struct ledger ledger;
     GPtrArray *uploads, *students;
-    GArray *rows;       // struct row: this shard's, or everyone's
-    GPtrArray *pending; // those of them that have a file and no result
+    struct gradebook book;
+    GPtrArray *pending; // the rows of this shard that have a file and no result
     unsigned failures;  // students who have no grade through no fault of their own
 };
 
@@ -29,40 +30,104 @@ static void row_clear(void *data)
     choice_clear(&row->choice);
     g_free(row->fingerprint);
     json_decref(row->result);
+    g_ptr_array_unref(row->reasons);
 }
 
 static void class_clear(struct class *class)
 {
     g_clear_pointer(&class->pending, g_ptr_array_unref);
-    g_clear_pointer(&class->rows, g_array_unref);
+    g_clear_pointer(&class->book.rows, g_array_unref);
+    g_clear_pointer(&class->book.changes, g_array_unref);
+    g_clear_pointer(&class->book.notices, g_ptr_array_unref);
+    g_clear_pointer(&class->book.files, g_ptr_array_unref);
+    for (int i = 0; i < PLATFORM_COUNT; i++)
+        roster_free(class->book.rosters[i]);
     g_clear_pointer(&class->students, g_ptr_array_unref);
     g_clear_pointer(&class->uploads, g_ptr_array_unref);
     ledger_close(&class->ledger);
     lab_close(class->lab);
 }
 
-static bool make_rows(struct class *class, GError **error)
+// Of one kind, a single roster is for all sets, and otherwise each set has its own. Moodle numbers
+// its participants anew for each assignment.
+static bool read_rosters(struct class *class, GError **error)
 {
     const struct class_options *options = class->options;
-    for (unsigned i = options->shard; i < class->students->len; i += MAX(options->shard_count, 1)) {
-        g_array_set_size(class->rows, class->rows->len + 1);
-        struct row *row = &g_array_index(class->rows, struct row, class->rows->len - 1);
-        row->student = class->students->pdata[i];
-        g_autofree char *folder = workspace_make_folder(class->lab->workspace, error);
-        if (!folder ||
-            !choice_make(&row->choice, row->student, options->grading.set, folder, error))
+    struct roster **rosters = class->book.rosters;
+    unsigned counts[PLATFORM_COUNT] = {0};
+    for (const char *const *path = options->rosters; *path; path++) {
+        struct roster *roster = roster_read(*path, error);
+        if (!roster)
             return false;
+        enum platform platform = roster->platform;
+        bool is_ours = counts[platform]++ <= options->set_index;
+        roster_free(is_ours ? rosters[platform] : roster);
+        rosters[platform] = is_ours ? roster : rosters[platform];
+    }
+    for (enum platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        if (counts[platform] > (platform == PLATFORM_CANVAS) &&
+            counts[platform] != options->set_count)
+            return fail(error, EXIT_USAGE, "give %s for each set, in their order.",
+                        platform == PLATFORM_CANVAS ? "one roster from Canvas, or one"
+                                                    : "one worksheet from Moodle");
+        g_autofree char *kept = folder_roster_path(options, platform_name(platform));
+        if (!counts[platform] && !options->forgets && g_file_test(kept, G_FILE_TEST_EXISTS) &&
+            !(rosters[platform] = roster_read(kept, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool keep_rosters(const struct class *class, GError **error)
+{
+    for (enum platform platform = 0; platform < PLATFORM_COUNT; platform++) {
+        const struct roster *roster = class->book.rosters[platform];
+        g_autofree char *kept = folder_roster_path(class->options, platform_name(platform));
+        g_autofree char *text = NULL;
+        size_t bytes;
+        if (!roster)
+            unlink(kept);
+        else if (!g_file_get_contents(roster->path, &text, &bytes, error) ||
+                 !file_write(kept, text, bytes, error))
+            return false;
+    }
+    return true;
+}
+
+static bool find_students(struct class *class, GError **error)
+{
+    const struct class_options *options = class->options;
+    class->uploads =
+        uploads_read(options->submissions, options->term ? options->term : options->output, error);
+    if (!class->uploads)
+        return false;
+    class->students = students_from_download(class->uploads, class->book.rosters[PLATFORM_CANVAS]);
+    if (class->students->len == 0)
+        return fail(error, EXIT_USAGE, "there are no submissions in %s.", options->submissions);
+    if (!students_enrol(class->students, class->book.rosters, error))
+        return false;
+    students_arrange(class->students);
+    for (unsigned i = 0; i < class->students->len; i++) {
+        struct row row = {class->students->pdata[i],
+                          .reasons = g_ptr_array_new_with_free_func(g_free)};
+        g_array_append_val(class->book.rows, row);
     }
     return true;
 }
 
 static bool recall_rows(struct class *class, GError **error)
 {
-    for (unsigned i = 0; i < class->rows->len; i++) {
-        struct row *row = &g_array_index(class->rows, struct row, i);
+    const struct class_options *options = class->options;
+    for (unsigned i = options->shard; i < class->book.rows->len;
+         i += MAX(options->shard_count, 1)) {
+        struct row *row = &g_array_index(class->book.rows, struct row, i);
+        g_autofree char *folder = workspace_make_folder(class->lab->workspace, error);
+        if (!folder ||
+            !choice_make(&row->choice, row->student, options->grading.set, folder, error))
+            return false;
         ledger_recall(&class->ledger, row);
         // What the simulator could not grade, this machine's GPU may.
-        if (row->result && !row_has_score(row) && !class->options->only_merges)
+        if (row->result && !row_has_score(row) && !options->only_merges)
             g_clear_pointer(&row->result, json_decref);
         if (row->choice.file && !row->result)
             g_ptr_array_add(class->pending, row);
@@ -72,24 +137,41 @@ static bool recall_rows(struct class *class, GError **error)
     return true;
 }
 
+static double max_score(const struct grade_options *options)
+{
+    double total = options->speed.points + requirements_points(&options->requirements);
+    for (int i = 0; i < PART_COUNT; i++)
+        total += options->weights[i];
+    return total;
+}
+
+// Nothing is written until all that the user has given is known to be sound.
 static bool class_open(struct class *class, GError **error)
 {
     const struct class_options *options = class->options;
     class->pending = g_ptr_array_new();
-    class->rows = g_array_new(FALSE, TRUE, sizeof(struct row));
-    g_array_set_clear_func(class->rows, row_clear);
+    class->book = (struct gradebook){options, g_array_new(FALSE, TRUE, sizeof(struct row)),
+                                     .max_score = max_score(&options->grading),
+                                     .notices = g_ptr_array_new_with_free_func(g_free),
+                                     .files = g_ptr_array_new_with_free_func(g_free)};
+    g_array_set_clear_func(class->book.rows, row_clear);
 
     // The lab comes first, since its janitor is a copy of this process.
-    if (!(class->lab = lab_open(error)) ||
-        !set_code_prepare(options->grading.set,
-                          &(struct supervision){.workspace = class->lab->workspace}, error) ||
-        !(class->uploads = uploads_read(options->submissions, options->output, error)))
-        return false;
-    class->students = roster_make(class->uploads);
-    if (class->students->len == 0)
-        return fail(error, EXIT_USAGE, "there are no submissions in %s.", options->submissions);
-    return ledger_open(&class->ledger, options, class->lab, error) && make_rows(class, error) &&
+    return (class->lab = lab_open(error)) &&
+           set_code_prepare(options->grading.set,
+                            &(struct supervision){.workspace = class->lab->workspace}, error) &&
+           folder_check(options, error) && read_rosters(class, error) &&
+           find_students(class, error) && policy_read(&class->book, error) &&
+           adjustments_read(&class->book, error) &&
+           ledger_open(&class->ledger, options, class->lab, error) &&
+           folder_remember(options, error) && keep_rosters(class, error) &&
            recall_rows(class, error);
+}
+
+static void warn_of_public_seed(const struct class_options *options)
+{
+    if (options->grading.seed == PUBLIC_SEED)
+        fprintf(stderr, "Warning: %s\n", PUBLIC_SEED_WARNING);
 }
 
 static bool check_devices(const struct class *class, bool *has_gpu, GError **error)
@@ -116,13 +198,14 @@ static bool check_devices(const struct class *class, bool *has_gpu, GError **err
 static char **open_sandbox(const struct class *class, bool has_gpu, GError **error)
 {
     const struct class_options *options = class->options;
-    const char *secrets[] = {options->submissions, options->output, options->grading.set->solutions,
-                             options->key_file, NULL};
+    const char *secrets[] = {options->submissions, options->term ? options->term : options->output,
+                             options->grading.set->solutions, options->key_file, NULL};
     g_autoptr(GError) problem = NULL;
     char **sandbox = sandbox_open(class->lab, secrets, has_gpu, &problem);
     if (!sandbox)
         fail(error, EXIT_CANNOT_GRADE,
-             "the sandbox cannot start: %s. docs/grading-machines.md has remedies. With --no-sandbox, "
+             "the sandbox cannot start: %s. docs/grading-machines.md has remedies. With "
+             "--no-sandbox, "
              "the students' code runs with all your rights.",
              problem->message);
     return sandbox;
@@ -141,8 +224,9 @@ static bool grade_pending(struct class *class, GError **error)
     struct grade_options grading = options->grading;
     grading.sandbox = (const char *const *)sandbox;
     grading.keep_arrays = true;
+    warn_of_public_seed(options);
     fprintf(stderr, "%s: grading %u of %u students %s%s.\n", grading.set->name, class->pending->len,
-            class->rows->len,
+            class->book.rows->len,
             !has_gpu                     ? "in the simulator"
             : grading.backend == USE_GPU ? "on the GPU"
                                          : "in the simulator and on the GPU",
@@ -160,44 +244,6 @@ static bool give_up_pending(struct class *class, GError **error)
     return true;
 }
 
-// Takes `text`.
-static bool write_output(const struct class *class, const char *name, char *text, GError **error)
-{
-    g_autofree char *path = g_build_filename(class->options->output, name, NULL);
-    bool is_written = file_write(path, text, strlen(text), error);
-    g_free(text);
-    return is_written;
-}
-
-static void print_summary(const struct class *class)
-{
-    unsigned passed = 0, ungraded = 0;
-    for (unsigned i = 0; i < class->rows->len; i++) {
-        const struct row *row = &g_array_index(class->rows, struct row, i);
-        passed += g_str_equal(row_text(row, "verdict"), "pass");
-        ungraded += !row_has_score(row);
-        if (!row_has_score(row))
-            printf("Not graded: %s: %s\n", row->student->name, row_message(row));
-    }
-    g_autofree char *output = text_printable(class->options->output);
-    printf("%u student%s: %u passed, %u failed, %u not graded.\n"
-           "The grades are in %s: grades.csv, canvas.csv, index.html and reports/.\n",
-           class->rows->len, class->rows->len == 1 ? "" : "s", passed,
-           class->rows->len - passed - ungraded, ungraded, output);
-}
-
-static bool write_tables(const struct class *class, GError **error)
-{
-    const struct class_options *options = class->options;
-    if (!write_output(class, "canvas.csv", table_for_canvas(class->rows, options->assignment),
-                      error) ||
-        !write_output(class, "index.html", index_page(class->rows, options->grading.set), error) ||
-        !write_output(class, "grades.csv", table_of_grades(class->rows), error))
-        return false;
-    print_summary(class);
-    return true;
-}
-
 bool class_grade(const struct class_options *options, GError **error)
 {
     // The reports tell students what to type in their own copy of the course.
@@ -205,7 +251,7 @@ bool class_grade(const struct class_options *options, GError **error)
     struct class class = {.options = options};
     bool is_done = class_open(&class, error) &&
                    (options->only_merges ? give_up_pending : grade_pending)(&class, error) &&
-                   (options->shard_count || write_tables(&class, error));
+                   (options->shard_count || gradebook_publish(&class.book, &class.ledger, error));
     if (is_done && class.failures > 0)
         is_done = fail(error, EXIT_CANNOT_GRADE,
                        "%u of the files are still to be graded; their rows say why. Run the "
@@ -223,5 +269,8 @@ bool class_submit(const struct class_options *options, const struct slurm_reques
     bool is_open = class_open(&class, error);
     unsigned pending = is_open ? class.pending->len : 0;
     class_clear(&class);
-    return is_open && slurm_submit(options, request, pending, error);
+    if (!is_open || !slurm_submit(options, request, pending, error))
+        return false;
+    warn_of_public_seed(options);
+    return true;
 }

@@ -1,16 +1,29 @@
-// What the instructor's commands do. In a build without libarchive and libcsv, each of these
+// What the instructor's commands do. In a build without libarchive, each of these
 // functions only says what to install.
 #pragma once
 
 #include "grader/grading/grade.h"
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, PUBLIC_SEED = 1 };
 
+#define PUBLIC_SEED_WARNING                                                                      \
+    "These grades use the public seed, so students have had the very inputs. Give a --key with " \
+    "a seed of your own."
+
+// For one set.
 struct class_options {
     struct grade_options grading; // for every student; `jobs` is for the whole class
     const char *submissions, *output;
-    const char *key_file;   // or NULL
-    const char *assignment; // the name of the column in Canvas
+    const char *term; // the folder that holds `output` beside those of other sets, or NULL
+
+    // The folder remembers these for a later run, unless that one forgets.
+    const char *key_file;       // or NULL
+    const char *assignment;     // the name of the column in Canvas, or NULL
+    bool allows_library;        // whatever the key says
+    const char *const *rosters; // those of all sets in this run, ending with NULL
+    bool forgets;
+    unsigned set_index, set_count; // in this run
+
     int devices[MAX_DEVICES];
     unsigned device_count;
     bool names_devices; // the user chose them, so they must work

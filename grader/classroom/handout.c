@@ -16,7 +16,9 @@ static const char *const parts[] = {
 
 // Hidden files, backups, keys, pages that are not for students, and all CUDA files but ours.
 static const char *const left_out =
-    "/\\.|(~|\\.(bak|orig|key|zip|csv|pyc))$|^docs/(instructors|keys|gradescope|grading-machines|copying|adding-a-set|set-reference)\\.md$|"
+    "/\\.|(~|\\.(bak|orig|key|zip|csv|pyc))$|^docs/"
+    "(instructors|gradebook|keys|gradescope|grading-machines|copying|adding-a-set|set-reference)\\."
+    "md$|"
     "^(?!problem_sets/[^/]+/student_func\\.cu$|utils/bench_probes\\.cu$|grader/cli/new_set/"
     ").*\\.cu$";
 

@@ -1,8 +1,9 @@
-// The instructor's page: who needs attention, how the scores fall, the commonest mistakes,
-// everyone.
+// The instructor's page: what to check, what has changed, how the scores fall, the commonest
+// mistakes, everyone.
+#include <math.h>
 #include <string.h>
 
-#include "grader/classroom/tables.h"
+#include "grader/classroom/gradebook.h"
 #include "grader/render/page.h"
 
 enum { BANDS = 10, MAX_MISTAKES = 10, MAX_EXAMPLES = 3 };
@@ -58,13 +59,45 @@ static void add_summary(GString *page, const GArray *rows, const GArray *scores)
     g_string_append(page, "</div>\n");
 }
 
+static void add_checks(GString *page, const struct gradebook *book)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    FOR_EACH_ROW (row, book) {
+        g_autoptr(GPtrArray) guesses = row_guesses(row);
+        for (unsigned i = 0; i < guesses->len; i++) {
+            g_string_append(list, "<p><span class=\"chip\">a guess</span> ");
+            add_link(list, row);
+            page_add(list, ": %s</p>\n", (char *)guesses->pdata[i]);
+        }
+    }
+    for (unsigned i = 0; i < book->notices->len; i++)
+        page_add(list, "<p>%s</p>\n", (char *)book->notices->pdata[i]);
+    if (list->len > 0)
+        g_string_append_printf(page,
+                               "<h2 id=\"checks\">Before you upload</h2>\n<div class=\"card "
+                               "finding warning\">\n%s</div>\n",
+                               list->str);
+}
+
+static void add_changes(GString *page, const GArray *changes)
+{
+    g_string_append(page, "<h2 id=\"changes\">Changed by this run <span class=\"faint\"><a "
+                          "href=\"changes.csv\">changes.csv</a> has those of every "
+                          "run</span></h2>\n<div class=\"card finding\">\n");
+    for (unsigned i = 0; i < changes->len; i++) {
+        g_autofree char *text = change_text(&g_array_index(changes, struct change, i));
+        page_add(page, "<p>%s</p>\n", text);
+    }
+    g_string_append(page, "</div>\n");
+}
+
 static void add_ungraded(GString *page, const GArray *rows)
 {
-    g_string_append(page, "<h2 id=\"ungraded\">Not graded <span class=\"faint\">these need your "
-                          "attention</span></h2>\n<div class=\"card finding error\">\n");
+    g_string_append(page, "<h2 id=\"ungraded\">Not graded <span class=\"faint\">left out of the "
+                          "imports</span></h2>\n<div class=\"card finding error\">\n");
     for (unsigned i = 0; i < rows->len; i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
-        if (row_has_score(row))
+        if (!isnan(row->grade))
             continue;
         g_string_append(page, "<p>");
         add_link(page, row);
@@ -155,43 +188,45 @@ static void add_student(GString *page, const struct row *row)
     const char *verdict = row_text(row, "verdict");
     page_add(page, "<tr class=\"%s\"><td>", verdict);
     add_link(page, row);
-    page_add(page, " <span class=\"faint\">%s%s</span></td><td class=\"number\">", row->student->id,
-             row->choice.is_late ? " late" : "");
-    if (row_has_score(row))
-        page_add(page, "%g", row_number(row, "score"));
+    page_add(page, " <span class=\"faint\">%s%s</span></td><td class=\"number\">",
+             student_id(row->student), row->is_late ? " late" : "");
+    if (!isnan(row->grade))
+        page_add(page, "%g", row->grade);
     page_add(page,
              "</td><td><span class=\"chip\">%s</span></td><td><code class=\"faint\">%s</code> %s",
              verdict, row_cause(row), row_message(row));
     if (*row->choice.note)
         page_add(page, "<div class=\"faint\">%s</div>", row->choice.note);
+    for (unsigned i = 0; i < row->reasons->len; i++)
+        page_add(page, "<div class=\"faint\">%s</div>", (char *)row->reasons->pdata[i]);
     g_string_append(page, "</td></tr>\n");
 }
 
-char *index_page(const GArray *rows, const struct problem_set *set)
+char *index_page(const struct gradebook *book)
 {
+    const GArray *rows = book->rows;
+    const struct problem_set *set = book->options->grading.set;
     g_autoptr(GArray) scores = g_array_new(FALSE, FALSE, sizeof(double));
-    double max_score = 0;
-    for (unsigned i = 0; i < rows->len; i++) {
-        const struct row *row = &g_array_index(rows, struct row, i);
-        double score = row_number(row, "score");
-        if (row_has_score(row))
-            g_array_append_val(scores, score);
-        max_score = MAX(max_score, row_number(row, "max_score"));
-    }
+    FOR_EACH_ROW (row, book)
+        g_array_append_vals(scores, &row->grade, !isnan(row->grade));
     g_array_sort(scores, compare_numbers);
 
     g_autofree char *title = g_strdup_printf("%s: grades", set->name);
     GString *page = page_start(title);
-    page_add(page,
-             "<header><div><h1>%s: %s</h1>\n<p class=\"faint\">%u student%s &middot; <a "
-             "href=\"grades.csv\">grades.csv</a> &middot; <a "
-             "href=\"canvas.csv\">canvas.csv</a></p></div></header>\n",
-             set->name, set->title, rows->len, rows->len == 1 ? "" : "s");
+    page_add(page, "<header><div><h1>%s: %s</h1>\n<p class=\"faint\">%u student%s", set->name,
+             set->title, rows->len, rows->len == 1 ? "" : "s");
+    for (unsigned i = 0; i < book->files->len; i++)
+        page_add(page, " &middot; <a href=\"%s\">%s</a>", (char *)book->files->pdata[i],
+                 (char *)book->files->pdata[i]);
+    g_string_append(page, "</p></div></header>\n");
+    add_checks(page, book);
+    if (book->changes->len > 0)
+        add_changes(page, book->changes);
     add_summary(page, rows, scores);
     if (scores->len < rows->len)
         add_ungraded(page, rows);
     if (scores->len > 0)
-        add_distribution(page, scores, max_score);
+        add_distribution(page, scores, book->max_score);
     add_mistakes(page, rows);
     g_string_append(
         page,

@@ -8,15 +8,20 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "grader/classroom/folder.h"
 #include "grader/report/html.h"
 #include "grader/report/json.h"
 #include "grader/sets/files.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
-enum { FORMAT = 1 };
+#define BANNER_START "<section id=\"student\">"
+#define BANNER_END "</section>\n"
 
-#define STATE_FOLDER ".cs344"
+char *row_report(const struct row *row)
+{
+    return g_strconcat("reports/", row->student->slug, ".html", NULL);
+}
 
 const char *row_text(const struct row *row, const char *field)
 {
@@ -80,42 +85,14 @@ static bool write_json(const char *path, const json_t *value, GError **error)
     return file_write(path, line, strlen(line), error);
 }
 
-static bool check_marker(const struct class_options *options, const json_t *marker, GError **error)
-{
-    const char *set = json_string_value(json_object_get(marker, "set"));
-    if (json_integer_value(json_object_get(marker, "format")) > FORMAT)
-        return fail(error, EXIT_USAGE, "a newer cs344 wrote %s. Use that, or another --output.",
-                    options->output);
-    return g_strcmp0(set, options->grading.set->name) == 0 ||
-           fail(error, EXIT_USAGE, "%s holds the grades for %s. Choose another --output.",
-                options->output, set ? set : "another set");
-}
-
-static bool claim_folder(const struct class_options *options, GError **error)
-{
-    g_autofree char *path = g_build_filename(options->output, STATE_FOLDER, "class.json", NULL);
-    json_auto_t *marker = json_load_file(path, 0, NULL);
-    if (marker)
-        return check_marker(options, marker, error);
-
-    static const char *const outputs[] = {"grades.csv", "canvas.csv", "index.html", "reports"};
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
-        g_autofree char *taken = g_build_filename(options->output, outputs[i], NULL);
-        if (g_file_test(taken, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_EXISTS))
-            return fail(error, EXIT_USAGE, "%s would be overwritten. Choose another --output.",
-                        taken);
-    }
-    marker = json_pack("{si ss}", "format", FORMAT, "set", options->grading.set->name);
-    return write_json(path, marker, error);
-}
-
 // What a killed run was in the middle of writing.
 static void remove_drafts(const char *output, const char *name)
 {
     g_autofree char *folder = g_build_filename(output, name, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     const char *pattern = *name ? "\\.(json|html)\\.[0-9A-Z]{6}$"
-                                : "^(grades\\.csv|canvas\\.csv|index\\.html)\\.[0-9A-Z]{6}$";
+                                : "^((grades|canvas|moodle|changes)\\.csv|\\w+-feedback\\.zip|"
+                                  "index\\.html)\\.[0-9A-Z]{6}$";
     for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, entry, NULL);
         if (g_regex_match_simple(pattern, entry, TEXT_BYTES, 0))
@@ -127,9 +104,9 @@ bool ledger_open(struct ledger *ledger, const struct class_options *options, con
                  GError **error)
 {
     *ledger = (struct ledger){.options = options, .lock = -1};
-    if (!claim_folder(options, error))
-        return false;
-    g_autofree char *path = g_build_filename(options->output, STATE_FOLDER, "lock", NULL);
+    g_autofree char *state = g_build_filename(options->output, STATE_FOLDER, NULL);
+    g_autofree char *path = g_build_filename(state, "lock", NULL);
+    g_mkdir_with_parents(state, 0777);
     ledger->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (ledger->lock < 0)
         return fail(error, EXIT_CANNOT_GRADE, "cannot write %s: %s", path, g_strerror(errno));
@@ -153,13 +130,29 @@ void ledger_close(struct ledger *ledger)
     g_free(ledger->rules);
 }
 
+// Without its banner, whose place is returned in `top`. Empty if it cannot be read.
+static GString *read_page(const char *path, size_t *top)
+{
+    g_autofree char *text = NULL;
+    size_t bytes = 0;
+    g_file_get_contents(path, &text, &bytes, NULL);
+    GString *page = g_string_new_len(text, (gssize)bytes);
+    const char *body = strstr(page->str, "<body>\n");
+    *top = body ? (size_t)(body - page->str) + strlen("<body>\n") : 0;
+    const char *start = page->str + *top;
+    const char *end = g_str_has_prefix(start, BANNER_START) ? strstr(start, BANNER_END) : NULL;
+    return end ? g_string_erase(page, (gssize)*top, end + strlen(BANNER_END) - start) : page;
+}
+
 // Both reports are part of it, so that one which is missing, edited or cut short is made again.
 static char *make_receipt(const struct row *row, const char *report_path, const char *page_path)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(checksum, (guchar *)row->fingerprint, -1);
     file_digest(report_path, checksum);
-    file_digest(page_path, checksum);
+    size_t top;
+    g_autoptr(GString) page = read_page(page_path, &top);
+    g_checksum_update(checksum, (guchar *)page->str, (gssize)page->len);
     return g_strdup(g_checksum_get_string(checksum));
 }
 
@@ -191,4 +184,42 @@ bool ledger_record(const struct ledger *ledger, struct row *row, const struct re
         return false;
     g_autofree char *receipt = is_final ? make_receipt(row, report_path, page_path) : NULL;
     return !receipt || file_write(receipt_path, receipt, strlen(receipt), error);
+}
+
+GBytes *ledger_complete_page(const struct ledger *ledger, const struct row *row, const char *banner,
+                             GError **error)
+{
+    g_autofree char *path = student_path(ledger, "reports", row, ".html");
+    g_autofree char *section = g_strconcat(BANNER_START, banner, BANNER_END, NULL);
+    size_t top;
+    g_autoptr(GString) page = read_page(path, &top);
+    g_string_insert(page, (gssize)top, section);
+    return file_write(path, page->str, page->len, error)
+               ? g_string_free_to_bytes(g_steal_pointer(&page))
+               : NULL;
+}
+
+// A file that the instructor has put among them has no JSON report beside it.
+void ledger_remove_others(const struct ledger *ledger, const GArray *rows)
+{
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < rows->len; i++)
+        g_hash_table_add(present, g_array_index(rows, struct row, i).student->slug);
+    g_autofree char *folder = g_build_filename(ledger->options->output, "reports", NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
+        g_autofree char *slug = text_capture("^(.+)\\.json$", entry);
+        if (!slug || g_hash_table_contains(present, slug))
+            continue;
+        struct row gone = {.student = &(struct student){.slug = slug}};
+        g_autofree char *report = student_path(ledger, "reports", &gone, ".json");
+        g_autofree char *page = student_path(ledger, "reports", &gone, ".html");
+        g_autofree char *receipt = student_path(ledger, STATE_FOLDER, &gone, ".receipt");
+        json_auto_t *result = json_load_file(report, 0, NULL);
+        if (!json_object_get(result, "verdict"))
+            continue;
+        unlink(receipt);
+        unlink(page);
+        unlink(report);
+    }
 }

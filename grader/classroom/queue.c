@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "grader/classroom/gradebook.h"
 #include "grader/classroom/speed.h"
-#include "grader/classroom/tables.h"
 #include "grader/support/text.h"
 
 struct queue {

@@ -1,253 +1,227 @@
-// The first part of each path names a student, in one of the ways that docs/instructors.md lists.
+// Canvas's headings are always English. Moodle's are in the site's language, so its columns are
+// told by their place and by what they hold.
 #include "grader/classroom/roster.h"
 
 #include <string.h>
 
-enum { MAX_SLUG_BYTES = 120 };
+#include "grader/support/text.h"
 
-struct format {
-    const char *pattern;
-    bool is_canvas;
-};
+enum { MAX_ROWS = 5000 };
 
-// Moodle, Canvas with anonymous grading, and Canvas, where a link or a text has no attachment.
-static const struct format formats[] = {
-    {"^(?<name>.+)_(?<id>\\d+)_assignsubmission_[a-z]+_?(?<file>.*)$", false},
-    {"^(?<late>LATE_)?(?<name>anon_[[:alnum:]]+)_((?<attachment>\\d+)_)?(?<file>.+)$", true},
-    {"^(?<name>.*?)(?<late>_LATE|_late)?_(?<id>\\d+)_((?<attachment>\\d+)_|(?=(link|text)\\.html$))"
-     "(?<file>.+)$",
-     true},
-};
+#define PARTICIPANT "^\\D+(\\d+)$"
 
-// What one name at the top of the download says.
-struct label {
-    char *name, *id, *file;
-    uint64_t attachment;
-    bool is_late, is_canvas;
-};
-
-static void label_clear(struct label *label)
+const char *platform_name(enum platform platform)
 {
-    g_free(label->name);
-    g_free(label->id);
-    g_free(label->file);
+    return platform == PLATFORM_CANVAS ? "canvas" : "moodle";
 }
 
-static char *fetch(const GMatchInfo *match, const char *group)
+static bool is_canvas_heading(const struct csv_row *row)
 {
-    char *text = g_match_info_fetch_named(match, group);
-    return text ? text : g_strdup("");
+    return csv_column(row, "ID") >= 0 &&
+           (csv_column(row, "Student") >= 0 || csv_column(row, "LastName") >= 0);
 }
 
-static bool read_platform_label(const char *top, bool is_folder, struct label *label)
+// Moodle's has "Last modified (grade)".
+static bool is_heading(const struct csv_row *row, const struct csv_row *next)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(formats[i].pattern, 0, 0, NULL);
-        g_autoptr(GMatchInfo) match = NULL;
-        if ((is_folder && formats[i].is_canvas) || !g_regex_match(regex, top, 0, &match))
-            continue;
-        g_autofree char *late = fetch(match, "late"), *attachment = fetch(match, "attachment");
-        *label = (struct label){
-            .name = fetch(match, "name"),
-            .id = fetch(match, "id"),
-            .file = fetch(match, "file"),
-            .attachment = g_ascii_strtoull(attachment, NULL, 10),
-            .is_late = *late != '\0',
-            .is_canvas = formats[i].is_canvas,
-        };
-        return true;
+    bool has_brackets = false;
+    for (unsigned i = 3; i < row->count; i++)
+        has_brackets |= text_matches("(\\)|\uFF09)$", row->cells[i]);
+    return is_canvas_heading(row) || (has_brackets && !text_matches(PARTICIPANT, *row->cells) &&
+                                      text_matches(PARTICIPANT, csv_cell(next, 0)));
+}
+
+static void enrolment_clear(void *data)
+{
+    struct enrolment *enrolment = data;
+    g_free(enrolment->name);
+    g_free(enrolment->id);
+    g_strfreev(enrolment->aliases);
+}
+
+static const char *cell(const struct roster *roster, const struct csv_row *row, const char *name)
+{
+    return csv_cell(row, csv_column(roster->heading, name));
+}
+
+static char **read_aliases(const struct roster *roster, const struct csv_row *row)
+{
+    g_autoptr(GStrvBuilder) aliases = g_strv_builder_new();
+    for (unsigned i = 0; i < row->count; i++) {
+        g_autofree char *alias = g_utf8_strdown(row->cells[i], -1);
+        g_autofree char *login = text_capture("^([^@\\s]+)@\\S+\\.\\w+$", alias);
+        if (login || (*alias && text_matches("(?i)^(SIS (User|Login) ID|ID number|Username)$",
+                                             csv_cell(roster->heading, (int)i))))
+            g_strv_builder_add_many(aliases, alias, login, NULL);
     }
+    return g_strv_builder_end(aliases);
+}
+
+// "Submitted for grading - 1 day 2 hours late"
+static double read_hours_late(const char *status)
+{
+    static const struct {
+        const char *unit;
+        double hours;
+    } units[] = {{"year", 8760}, {"day", 24}, {"hour", 1}, {"min", 1.0 / 60}, {"sec", 1.0 / 3600}};
+    g_autofree char *time = text_capture("((?:\\d+ \\w+ )+)late\\b", status);
+    double hours = 0;
+    for (size_t i = 0; time && i < G_N_ELEMENTS(units); i++) {
+        g_autofree char *pattern = g_strconcat("(\\d+) ", units[i].unit, NULL);
+        g_autofree char *count = text_capture(pattern, time);
+        hours += count ? g_ascii_strtod(count, NULL) * units[i].hours : 0;
+    }
+    return hours;
+}
+
+// Takes `name` and `id`, which may be NULL.
+static bool enrol(struct roster *roster, const struct csv_row *row, char *name, char *id,
+                  GError **error)
+{
+    const struct enrolment *twin = id ? roster_find(roster, id) : NULL;
+    unsigned twin_line = twin ? twin->row->line : 0;
+    struct enrolment enrolment = {name, id, read_aliases(roster, row), row,
+                                  read_hours_late(cell(roster, row, "Status"))};
+    g_array_append_val(roster->enrolments, enrolment);
+    if (!id)
+        return fail(error, EXIT_USAGE, "line %u has no ID as %s writes one. Download it again.",
+                    row->line, roster->platform == PLATFORM_CANVAS ? "Canvas" : "Moodle");
+    return !twin_line || fail(error, EXIT_USAGE, "lines %u and %u have the same ID, %s.", twin_line,
+                              row->line, id);
+}
+
+static bool has_cell(const struct csv_row *row, const char *pattern)
+{
+    for (unsigned i = 0; i < row->count; i++)
+        if (text_matches(pattern, row->cells[i]))
+            return true;
     return false;
 }
 
-static struct label read_label(const char *top, bool is_folder)
+static bool read_canvas_row(struct roster *roster, const struct csv_row *row, GError **error)
 {
-    struct label label;
-    if (read_platform_label(top, is_folder, &label))
-        return label;
-    g_autofree char *stem = is_folder ? g_strdup(top) : name_stem(top);
-    g_autoptr(GRegex) marks =
-        g_regex_new("(?<=.)(_LATE|_late| ?\\(\\d+\\)|(?i)[ _-]attempt[ _-]?\\d+)+$", 0, 0, NULL);
-    char *name = g_regex_replace_literal(marks, stem, -1, 0, "", 0, NULL);
-    return (struct label){
-        .name = name,
-        .id = g_strdup(""),
-        // The name of a folder stays in the path if it tells attempts apart.
-        .file = g_strdup(is_folder && g_str_equal(name, top) ? "" : top),
-        .is_late = name_matches("_late", stem + strlen(name)),
-    };
+    g_autofree char *name =
+        *cell(roster, row, "LastName")
+            ? g_strconcat(cell(roster, row, "LastName"), ", ", cell(roster, row, "FirstName"), NULL)
+            : g_strdup(cell(roster, row, "Student"));
+    const char *id = cell(roster, row, "ID");
+    if (!*id && has_cell(row, "(?i)^Points Possible$"))
+        roster->points = row;
+    // A row may say how grades are posted. The test student is the teacher's own view.
+    if (row == roster->points || (!*id && !*name) || g_str_equal(name, "Student, Test"))
+        return true;
+    return enrol(roster, row, g_steal_pointer(&name), text_capture("^(\\d+)(\\.0+)?$", id), error);
 }
 
-bool name_is_customary(const char *path)
+// It is the last column with one number in every row, and the grade stands before it.
+static int find_maximum_column(const struct roster *roster)
 {
-    return name_matches("(^|/)student(_func)?(-\\d+| ?\\(\\d+\\))?\\.cu(\\.txt)?$", path);
+    int named = csv_column(roster->heading, "Maximum Grade");
+    for (int column = (int)roster->heading->count - 1; named < 0 && column > 2; column--) {
+        bool is_same = true;
+        double number;
+        for (unsigned i = 1; i < roster->table->len; i++)
+            is_same &= g_str_equal(csv_cell(roster->heading + i, column),
+                                   csv_cell(roster->points, column));
+        if (is_same && csv_number(csv_cell(roster->points, column), &number))
+            return column;
+    }
+    return named;
 }
 
-// The first part of a path, and whether that is a real folder rather than a file or an archive.
-static char *top_of(const struct upload *upload, size_t skip, bool *is_folder)
+static bool read_rows(struct roster *roster, GError **error)
 {
-    const char *path = upload->path + skip;
-    char *top = g_strndup(path, strcspn(path, "/"));
-    *is_folder = (upload->is_folder || strchr(path, '/')) && !name_is_archive(top);
-    return top;
-}
-
-static bool is_under(const struct upload *upload, size_t skip)
-{
-    return strlen(upload->path) > skip;
-}
-
-// Whether what lies `skip` bytes into the paths looks like a class, not like one student's files.
-static bool looks_like_class(const GPtrArray *uploads, size_t skip)
-{
-    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < uploads->len; i++) {
-        const struct upload *upload = uploads->pdata[i];
-        if (!is_under(upload, skip))
-            continue;
-        bool is_folder;
-        g_autofree char *top = top_of(upload, skip, &is_folder);
-        struct label label;
-        if (read_platform_label(top, is_folder, &label)) {
-            label_clear(&label);
-            return true;
-        }
-        if (name_is_customary(top))
+    if (roster->table->len == 0)
+        return fail(error, EXIT_USAGE,
+                    "it is neither a gradebook from Canvas, with the columns Student and ID, nor a "
+                    "grading worksheet from Moodle, which starts with Identifier.");
+    if (roster->table->len > MAX_ROWS)
+        return fail(error, EXIT_USAGE, "it has more than 5,000 rows. Export a section at a time.");
+    roster->heading = (const struct csv_row *)roster->table->data;
+    roster->platform = is_canvas_heading(roster->heading) ? PLATFORM_CANVAS : PLATFORM_MOODLE;
+    for (unsigned i = 1; i < roster->table->len; i++) {
+        const struct csv_row *row = roster->heading + i;
+        if (!(roster->platform == PLATFORM_CANVAS
+                  ? read_canvas_row(roster, row, error)
+                  : enrol(roster, row, g_strdup(csv_cell(row, 1)),
+                          text_capture(PARTICIPANT, *row->cells), error)))
             return false;
-        if (name_is_cuda(upload->path) && !name_matches("^attempt", top))
-            g_hash_table_add(owners, g_steal_pointer(&top));
     }
-    return g_hash_table_size(owners) > 1;
+    if (roster->enrolments->len == 0)
+        return fail(error, EXIT_USAGE, "it lists no students.");
+    if (roster->platform == PLATFORM_CANVAS)
+        return true;
+    roster->points = roster->heading + 1;
+    roster->tells_lateness = csv_column(roster->heading, "Identifier") >= 0 &&
+                             csv_column(roster->heading, "Status") >= 0;
+    int maximum = find_maximum_column(roster), named = csv_column(roster->heading, "Grade");
+    roster->grade_column = maximum - 1;
+    double number;
+    if (!csv_number(csv_cell(roster->points, maximum), &number))
+        return fail(error, EXIT_USAGE,
+                    "it has no maximum grade. The assignment must be graded in points.");
+    return named < 0 || named == roster->grade_column ||
+           fail(error, EXIT_USAGE, "its columns have been moved. Download it again.");
 }
 
-// A class is often zipped together with the folder that holds it. Returns the length of that.
-static size_t wrapper_length(const GPtrArray *uploads, size_t skip)
+struct roster *roster_read(const char *path, GError **error)
 {
-    g_autofree char *only = NULL;
-    for (unsigned i = 0; i < uploads->len; i++) {
-        if (!is_under(uploads->pdata[i], skip))
-            continue;
-        bool is_folder;
-        g_autofree char *top = top_of(uploads->pdata[i], skip, &is_folder);
-        struct label label;
-        if (only && !g_str_equal(top, only))
-            return skip;
-        if (!only && read_platform_label(top, is_folder, &label)) {
-            label_clear(&label);
-            return skip;
-        }
-        if (!only)
-            only = g_steal_pointer(&top);
+    struct roster *roster = g_new0(struct roster, 1);
+    roster->path = g_strdup(path);
+    roster->enrolments = g_array_new(FALSE, FALSE, sizeof(struct enrolment));
+    g_array_set_clear_func(roster->enrolments, enrolment_clear);
+    g_autoptr(GError) problem = NULL;
+    if ((roster->table = csv_read(path, is_heading, &problem)) && read_rows(roster, &problem))
+        return roster;
+    fail(error, EXIT_USAGE, "cannot use the roster %s: %s", path, problem->message);
+    roster_free(roster);
+    return NULL;
+}
+
+void roster_free(struct roster *roster)
+{
+    if (!roster)
+        return;
+    g_array_unref(roster->enrolments);
+    g_clear_pointer(&roster->table, g_array_unref);
+    g_free(roster->path);
+    g_free(roster);
+}
+
+const struct enrolment *roster_find(const struct roster *roster, const char *id)
+{
+    for (unsigned i = 0; roster && i < roster->enrolments->len; i++) {
+        const struct enrolment *one = &g_array_index(roster->enrolments, struct enrolment, i);
+        if (g_strcmp0(one->id, id) == 0)
+            return one;
     }
-    if (!only)
-        return skip;
-    size_t inside = skip + strlen(only) + 1, deeper = wrapper_length(uploads, inside);
-    return deeper > inside || looks_like_class(uploads, inside) ? deeper : skip;
+    return NULL;
 }
 
-static void file_clear(void *file)
+static GString *letters_of(const char *name)
 {
-    g_free(((struct student_file *)file)->path);
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    g_autofree char *apart = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKD);
+    GString *letters = g_string_new(NULL);
+    for (const char *at = apart; *at; at = g_utf8_next_char(at))
+        if (g_unichar_isalnum(g_utf8_get_char(at)))
+            g_string_append_unichar(letters, g_utf8_get_char(at));
+    return letters;
 }
 
-static struct student *student_new(const char *name, const char *id)
+// Written twice, "doejane" holds "janedoe".
+bool names_agree(const char *first, const char *second)
 {
-    struct student *student = g_new0(struct student, 1);
-    student->name = g_strdup(name);
-    student->id = g_strdup(id);
-    student->files = g_array_new(FALSE, FALSE, sizeof(struct student_file));
-    g_array_set_clear_func(student->files, file_clear);
-    return student;
+    g_autoptr(GString) one = letters_of(first), other = letters_of(second);
+    g_autofree char *twice = g_strconcat(other->str, other->str, NULL);
+    return one->len > 0 && one->len == other->len && strstr(twice, one->str);
 }
 
-void student_free(void *data)
+bool name_may_derive(const char *filed, const char *real)
 {
-    struct student *student = data;
-    g_free(student->name);
-    g_free(student->id);
-    g_free(student->slug);
-    g_array_unref(student->files);
-    g_free(student);
-}
-
-struct student *student_from_uploads(const GPtrArray *uploads)
-{
-    struct student *student = student_new("", "");
-    for (unsigned i = 0; i < uploads->len; i++) {
-        const struct upload *upload = uploads->pdata[i];
-        struct student_file file = {.upload = upload, .path = g_strdup(upload->path)};
-        g_array_append_val(student->files, file);
-    }
-    return student;
-}
-
-static void assign(const struct upload *upload, size_t skip, const struct label *label,
-                   GHashTable *known, GPtrArray *students)
-{
-    g_autofree char *key = g_strconcat(label->name, "/", label->id, NULL);
-    struct student *student = g_hash_table_lookup(known, key);
-    if (!student) {
-        student = student_new(label->name, label->id);
-        student->is_from_canvas = label->is_canvas;
-        g_ptr_array_add(students, student);
-        g_hash_table_insert(known, g_steal_pointer(&key), student);
-    }
-    const char *rest = strchr(upload->path + skip, '/');
-    // What is left of a name may be "..", which must not become a path.
-    const char *first = name_matches("^\\.\\.?$", label->file) ? "_" : label->file;
-    char *path = *first ? g_strconcat(first, rest, NULL) : g_strdup(rest ? rest + 1 : "");
-    struct student_file file = {upload, path, label->attachment, label->is_late};
-    g_array_append_val(student->files, file);
-}
-
-static int compare_students(const void *first, const void *second)
-{
-    const struct student *a = *(struct student *const *)first,
-                         *b = *(struct student *const *)second;
-    int order = g_ascii_strcasecmp(a->name, b->name);
-    order = order ? order : strcmp(a->name, b->name);
-    return order ? order : strcmp(a->id, b->id);
-}
-
-// Two names that differ only in case would share a file once the reports are copied to a laptop.
-static char *make_slug(const struct student *student, GHashTable *taken)
-{
-    g_autofree char *full = g_strjoin("_", student->name, *student->id ? student->id : NULL, NULL);
-    GString *slug = g_string_new(NULL);
-    for (const char *at = full; *at && slug->len < MAX_SLUG_BYTES; at = g_utf8_next_char(at)) {
-        gunichar letter = g_utf8_get_char(at);
-        bool is_safe = g_unichar_isalnum(letter) || g_unichar_ismark(letter) ||
-                       (at > full && (letter == '-' || letter == '.'));
-        g_string_append_unichar(slug, is_safe ? letter : '_');
-    }
-    size_t length = slug->len;
-    for (int copy = 2; !g_hash_table_add(taken, g_utf8_casefold(slug->str, -1)) || !slug->len;
-         copy++)
-        g_string_append_printf(g_string_truncate(slug, length), "~%d", copy);
-    return g_string_free(slug, FALSE);
-}
-
-GPtrArray *roster_make(const GPtrArray *uploads)
-{
-    GPtrArray *students = g_ptr_array_new_with_free_func(student_free);
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    size_t skip = wrapper_length(uploads, 0);
-    for (unsigned i = 0; i < uploads->len; i++) {
-        const struct upload *upload = uploads->pdata[i];
-        if (!is_under(upload, skip))
-            continue;
-        bool is_folder;
-        g_autofree char *top = top_of(upload, skip, &is_folder);
-        struct label label = read_label(top, is_folder);
-        assign(upload, skip, &label, known, students);
-        label_clear(&label);
-    }
-
-    g_ptr_array_sort(students, compare_students);
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < students->len; i++) {
-        struct student *student = students->pdata[i];
-        student->slug = make_slug(student, taken);
-    }
-    return students;
+    g_autoptr(GString) part = letters_of(filed), whole = letters_of(real);
+    const char *wanted = part->str;
+    for (const char *at = whole->str; *at; at++)
+        wanted += *wanted == *at;
+    return !*wanted || names_agree(filed, real);
 }

@@ -1,31 +1,38 @@
-// Who handed in what: sorts the files of a download by student.
+// Who is in the class: Canvas's gradebook export, or Moodle's grading worksheet.
 #pragma once
 
-#include <stdint.h>
+#include "grader/classroom/csv.h"
 
-#include "grader/classroom/upload.h"
+enum platform { PLATFORM_CANVAS, PLATFORM_MOODLE, PLATFORM_COUNT, PLATFORM_NONE = PLATFORM_COUNT };
 
-struct student_file {
-    const struct upload *upload;
-    char *path;          // within the student's own folder; empty for that folder itself
-    uint64_t attachment; // Canvas's number for the upload, which grows with time; or 0
-    bool is_late;
+const char *platform_name(enum platform platform); // "canvas"
+
+struct enrolment {
+    char *name, *id;
+    char **aliases; // in lower case: logins, addresses and the institution's numbers
+    const struct csv_row *row;
+    double hours_late; // as far as the roster tells
 };
 
-struct student {
-    char *name;
-    char *id;   // Canvas's or Moodle's, or empty
-    char *slug; // names the student's reports: safe, and unique in the class
-    bool is_from_canvas;
-    GArray *files; // struct student_file
+struct roster {
+    enum platform platform;
+    char *path;
+    GArray *table; // struct csv_row
+    const struct csv_row *heading;
+    const struct csv_row *points; // the row that has each column's maximum, or NULL
+    int grade_column;             // Moodle's; its maximum is in the next
+    bool tells_lateness;
+    GArray *enrolments; // struct enrolment
 };
 
-// A list of struct student, sorted by name. It points into `uploads`.
-GPtrArray *roster_make(const GPtrArray *uploads);
+struct roster *roster_read(const char *path, GError **error);
+void roster_free(struct roster *roster);
 
-// When all of `uploads` are one student's.
-struct student *student_from_uploads(const GPtrArray *uploads);
-void student_free(void *student);
+// `roster` may be NULL.
+const struct enrolment *roster_find(const struct roster *roster, const char *id);
 
-// Whether a file is called what the course calls it: student_func.cu, student.cu or a copy's name.
-bool name_is_customary(const char *path);
+// Whether they are one name, in any order of its parts, and without its spaces, case and accents.
+bool names_agree(const char *first, const char *second);
+// Whether Canvas may have made the first from the second, by dropping letters that it does not
+// like.
+bool name_may_derive(const char *filed, const char *real);

@@ -42,8 +42,13 @@ static bool read_machine(const struct invocation *invocation, enum backend_choic
 bool grading_options_read(const struct invocation *invocation, struct grade_options *options,
                           GError **error)
 {
+    return grading_options_read_with(invocation, option_text(invocation, "key"), options, error);
+}
+
+bool grading_options_read_with(const struct invocation *invocation, const char *key,
+                               struct grade_options *options, GError **error)
+{
     const char *case_name = option_text(invocation, "case");
-    const char *key = option_text(invocation, "key");
     if ((key && !key_read(key, options, error)) ||
         !read_machine(invocation, &options->backend, &options->device, &options->jobs, error) ||
         !option_number(invocation, "seed", 0, INT64_MAX, &options->seed, error) ||

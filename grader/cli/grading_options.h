@@ -26,6 +26,9 @@
 // Sets whichever of those options the command has and the user gave. Needs the `set`.
 bool grading_options_read(const struct invocation *invocation, struct grade_options *options,
                           GError **error);
+// With this key file, which may be NULL, in place of --key.
+bool grading_options_read_with(const struct invocation *invocation, const char *key,
+                               struct grade_options *options, GError **error);
 
 // The same for a whole program. Returns their `line` for the caller to free, or NULL.
 struct nvcc_line *program_options_read(const struct invocation *invocation,

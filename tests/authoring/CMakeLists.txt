@@ -4,7 +4,7 @@ set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/
                 "CS344_NVCC=${CS344_NVCC}" "BUILD=${PROJECT_BINARY_DIR}")
 add_script_tests(authoring SCRIPTS declarations LABELS quick)
 add_script_tests(authoring SCRIPTS folders requirements own_input)
-if(LIBARCHIVE_FOUND AND LIBCSV_FOUND)
+if(LIBARCHIVE_FOUND)
   add_script_tests(authoring SCRIPTS teaching)
 endif()
 

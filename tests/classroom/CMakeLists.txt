@@ -5,11 +5,12 @@ target_link_libraries(speed_test PRIVATE cs344_classroom_basics PkgConfig::CMOCK
 add_test(NAME classroom/speed COMMAND speed_test)
 set_tests_properties(classroom/speed PROPERTIES LABELS quick)
 
-if(NOT (LIBARCHIVE_FOUND AND LIBCSV_FOUND))
+if(NOT LIBARCHIVE_FOUND)
   return()
 endif()
 set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/test-cache"
                 "CS344_NVCC=${CS344_NVCC}")
-add_script_tests(classroom SCRIPTS downloads LABELS quick)
+add_script_tests(classroom SCRIPTS downloads rosters adjustments LABELS quick)
+add_script_tests(classroom SCRIPTS term)
 add_script_tests(classroom SCRIPTS keys grades released shortcuts exports slurm)
 add_script_tests(classroom SCRIPTS gpu LABELS gpu SERIAL)

@@ -27,6 +27,13 @@ put() {
     printf '%s\n' "${2-void your_exclusive_scan() { /* $RANDOM $RANDOM */ \}}" >"$1"
 }
 
+# pack ZIP FOLDER: moves what the folder holds into the zip.
+pack() {
+    local zip=$PWD/$1
+    (cd "$2" && zip -qry "$zip" .)
+    rm -r "$2"
+}
+
 # Prints a CSV file as a JSON list of objects.
 csv_to_json() {
     jq -R '[("," + .) | scan(",(\"(?:[^\"]|\"\")*\"|[^,\"]*)")[0] |
@@ -38,12 +45,17 @@ csv_to_json() {
 
 # rows CONDITION: jq's, on out/grades.csv.
 rows() {
-    csv_to_json out/grades.csv | jq -e "$1" >/dev/null || fail "not true: $1 in $(cat out/grades.csv)"
+    table out/grades.csv "$1"
 }
 
 # row STUDENT CONDITION
 row() {
     rows "map(select(.student == $(jq -n --arg name "$1" '$name'))) | length == 1 and (.[0] | $2)"
+}
+
+# table FILE CONDITION
+table() {
+    csv_to_json "$1" | jq -e "$2" >/dev/null || fail "not true: $2 in $(cat "$1")"
 }
 
 says() {

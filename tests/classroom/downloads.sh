@@ -7,15 +7,8 @@ need zip
 # Merging grades nobody, and still writes everyone's row.
 look_at() {
     rm -rf out
-    expect 3 class scan "$1" --output out --merge
+    expect 3 class scan "$@" --output out --merge
     says "still to be graded"
-}
-
-# pack ZIP FOLDER: moves what the folder holds into the zip.
-pack() {
-    local zip=$PWD/$1
-    (cd "$2" && zip -qry "$zip" .)
-    rm -r "$2"
 }
 
 test_canvas() {
@@ -47,8 +40,66 @@ test_canvas() {
     row deefour '.late == "no" and .file == "homework.zip/src/scan.cu"'
     row evefive '.first_finding == "no_file" and .score == "" and (.message | contains("essay.pdf"))'
     row faysix '.verdict == "error" and .first_finding == "no_file"'
-    csv_to_json out/canvas.csv | jq -e '.[3] == {Student: "bobtwo", ID: "102", "SIS User ID": "",
-        "SIS Login ID": "", Section: "", scan: ""}'
+    rows 'all(.guess == "")'
+    [[ $(cat out/canvas.csv) == "Student,ID,SIS User ID,SIS Login ID,Section,scan" ]]
+}
+
+test_the_entry_point_comes_before_the_attempt() {
+    local blur="void your_gaussian_blur() {}"
+    put in/doe_1_10_student_func.cu
+    put in/doe_LATE_1_11_student_func-1.cu "$blur"
+    put in/roe_2_20_student_func.cu
+    put in/roe_2_21_student_func-1.cu
+    put in/roe_2_22_student_func-2.cu "$(cat "$root/problem_sets/scan/student_func.cu")"
+    put in/poe_3_30_student_func.cu "$blur"
+    put in/poe_3_31_student_func-1.cu
+    put first/scan.cu
+    put second/scan.cu "$blur"
+    pack in/zoe_4_40_work.zip first
+    pack in/zoe_4_41_work-1.zip second
+    put in/moe_5_50_student_func.cu "$blur"
+    look_at in
+    row doe '.file == "student_func.cu" and .late == "no" and (.guess | contains("no answer to this set"))'
+    row roe '.file == "student_func-1.cu" and .guess != ""'
+    row poe '.file == "student_func-1.cu" and .guess == ""'
+    row zoe '.file == "work.zip/scan.cu"'
+    row moe '.guess | contains("does not seem to define your_exclusive_scan")'
+}
+
+test_a_copy_that_was_set_aside() {
+    put in/ada/student_func.cu
+    put in/ada/old/student_func.cu
+    put in/bo/scan.cu
+    put in/bo/Backup_2/student_func.cu
+    put in/cy/golden/scan.cu
+    put in/cy/bold/scan.cu
+    put in/di/old/scan.cu
+    look_at in
+    row ada '.file == "student_func.cu" and .guess == "student_func.cu was graded, and not old/student_func.cu."'
+    row bo '.file == "scan.cu"'
+    row cy '.first_finding == "ambiguous"'
+    row di '.file == "old/scan.cu" and .guess == ""'
+    sed '/class="parts"/q' out/index.html | grep -qF "and not old/student_func.cu" || fail "the guess is not at the top"
+    grep -qF "and not old/student_func.cu" out/reports/ada.html
+}
+
+test_numbers_around_an_id() {
+    put in/group_1_501_9001_student_func.cu
+    put in/group_2_LATE_502_9002_student_func.cu
+    put in/cs_344_503_9003_student_func.cu
+    put in/ada_504_9004_2_scan.cu
+    put in/bo_505_9005_20261231_scan.cu
+    look_at in
+    row group_1 '.id == "501" and .file == "student_func.cu" and .guess != ""'
+    row group_2 '.id == "502" and .late == "yes" and .guess == ""'
+    row cs '.guess | contains("344 was taken for the ID")'
+    row bo '.id == "505" and .file == "20261231_scan.cu"'
+
+    printf 'Student,ID,Section\nAl,501,\nBea,502,\nCy,503,\nAda,504,\nBo,505,\n' >roster.csv
+    look_at in --roster roster.csv
+    rows 'map(.id) == ["504", "501", "502", "505", "503"]'
+    row Cy '.guess | contains("filed as \u0027cs_344\u0027")'
+    row Bo '.guess == ""'
 }
 
 test_moodle() {
@@ -66,7 +117,9 @@ test_moodle() {
     row "Flat, Name" '.file == "scan.cu"'
     row "Old Züp" '.file == "a.cu"'
     row "Text Only" '.first_finding == "no_file"'
-    csv_to_json out/canvas.csv | jq -e 'all(.ID == "")'
+    echo "11,,,,50,on paper" >>out/adjustments.csv
+    expect 3 class scan moodle.zip --output out --merge
+    csv_to_json out/canvas.csv | jq -e 'map([.Student, .ID, .scan]) == [["Zoë Ünïcode", "", "50"]]'
 }
 
 test_folders_and_files() {
@@ -174,7 +227,11 @@ test_names_stay_text() {
     row '<b>"bold"' true
     rows 'length == 7 and all(.[][]; test("^[=+@-]") | not)'
     rows 'map(.report | ascii_downcase) | unique | length == 7'
-    csv_to_json out/canvas.csv | jq -e 'all(.[][]; test("^[=+@-]") | not)'
+    echo '"SUM(1,2)",,,,5,=1+<b>1' >>out/adjustments.csv
+    expect 3 class scan in --output out --merge
+    cat out/{canvas,changes}.csv >both.csv
+    [[ $(grep -c "'=SUM" both.csv) == 2 ]] || fail "a name became a formula"
+    ! grep -qF '+<b>' out/index.html out/reports/*.html || fail "a reason became markup"
     grep -qF '&lt;b&gt;&quot;bold' out/index.html
     ! grep -qaE $'\e|<b>"bold' out/index.html out/*.csv || fail "a name became markup"
     omits $'\e'

@@ -37,7 +37,7 @@ test_a_class_survives_a_kill() {
           ["0", "10", "fail", "crash"], ["", "", "error", "no_file"], ["10", "10", "pass", ""]]'
     row right '.late == "yes" and .course == "6" and .edge == "3" and .safety == "1"'
     csv_to_json out/canvas.csv |
-        jq -e 'map([.ID, .["Scan, week 3"]]) == [["1", "0"], ["2", "0"], ["3", ""], ["4", "10"]]'
+        jq -e 'map([.ID, .["Scan, week 3"]]) == [["1", "0"], ["2", "0"], ["4", "10"]]'
     [[ $(find out/reports -type f | wc -l) == 8 ]] || fail "not two reports for each student"
     jq -e '.file == "student_func.cu" and .findings[0].locations[0] == {file: "student_func.cu", line: 1}' \
         out/reports/broken_1.json
@@ -85,13 +85,13 @@ test_damaged_files_are_made_again() {
             $damage out/grades.csv
             expect 0 "${command[@]}"
             says "grading 1 of 3"
-            diff -r whole out || fail "$file was not mended after $damage"
+            diff -r -x edited -x index.html whole out || fail "$file was not mended after $damage"
         done
     done
     cut_short out/.cs344/class.json
     expect 0 "${command[@]}"
     [[ ! -s $scratch/err ]] || fail "a whole report was made again"
-    diff -r whole out
+    diff -r -x edited whole out
 }
 
 run_test "$@"

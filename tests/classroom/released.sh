@@ -36,9 +36,12 @@ test_key_and_class_folder() {
     expect 2 class blur submissions --output out
     complains "holds the grades for scan"
 
-    expect 0 class scan submissions --key scan.key --assignment "Scan, week 3" --output out
-    cmp "$released/grades/canvas.csv" out/canvas.csv
-    diff <(cd "$released/grades" && find . | sort) <(cd out && find . | sort)
+    expect 0 class scan submissions --key scan.key --output out
+    omits "Changed:"
+    # An empty cell would have erased a grade.
+    diff <(grep -v ',$' "$released/grades/canvas.csv") out/canvas.csv
+    cmp "$released/grades/grades.csv" out/edited/1-grades.csv
+    [[ -z $(comm -23 <(cd "$released/grades" && find . | sort) <(cd out && find . | sort)) ]]
     csv_to_json "$released/grades/grades.csv" >old.json
     csv_to_json out/grades.csv >new.json
     keeps_fields old.json new.json

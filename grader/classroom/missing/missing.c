@@ -4,8 +4,8 @@
 static bool refuse(GError **error)
 {
     return fail(error, EXIT_CANNOT_GRADE,
-                "this command needs libarchive and libcsv, and cs344 was built without them. "
-                "Install libarchive-dev, libcsv-dev and bubblewrap, then run './cs344 setup'.");
+                "this command needs libarchive, and cs344 was built without it. "
+                "Install libarchive-dev and bubblewrap, then run './cs344 setup'.");
 }
 
 bool class_grade(const struct class_options *options, GError **error)

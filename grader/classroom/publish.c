@@ -1,0 +1,80 @@
+#include <math.h>
+#include <string.h>
+
+#include "grader/classroom/folder.h"
+#include "grader/classroom/gradebook.h"
+#include "grader/support/paths.h"
+#include "grader/support/text.h"
+
+void sentences_add(GPtrArray *sentences, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_ptr_array_add(sentences, text_printable(g_strchomp(sentence)));
+}
+
+// Takes `text`, which may be NULL.
+static bool write_table(struct gradebook *book, const char *name, char *text, GError **error)
+{
+    if (text)
+        g_ptr_array_add(book->files, g_strdup(name));
+    bool is_written = folder_write_table(book->options->output, name, text, book->notices, error);
+    g_free(text);
+    return is_written;
+}
+
+static bool write_index(const struct gradebook *book, GError **error)
+{
+    g_autofree char *path = g_build_filename(book->options->output, "index.html", NULL);
+    g_autofree char *page = index_page(book);
+    return file_write(path, page, strlen(page), error);
+}
+
+static void print_summary(const struct gradebook *book)
+{
+    unsigned passed = 0, ungraded = 0;
+    for (unsigned i = 0; i < book->notices->len; i++)
+        printf("Note: %s\n", (char *)book->notices->pdata[i]);
+    FOR_EACH_ROW (row, book) {
+        g_autoptr(GPtrArray) guesses = row_guesses(row);
+        for (unsigned i = 0; i < guesses->len; i++)
+            printf("Guess: %s: %s\n", row->student->name, (char *)guesses->pdata[i]);
+    }
+    FOR_EACH_ROW (row, book) {
+        passed += g_str_equal(row_text(row, "verdict"), "pass");
+        ungraded += isnan(row->grade) != 0;
+        if (isnan(row->grade))
+            printf("Not graded: %s: %s\n", row->student->name, row_message(row));
+    }
+    for (unsigned i = 0; i < book->changes->len; i++) {
+        g_autofree char *text = change_text(&g_array_index(book->changes, struct change, i));
+        printf("Changed: %s\n", text);
+    }
+    g_autofree char *output = text_printable(book->options->output);
+    printf("%u student%s: %u passed, %u failed, %u not graded.\nThe grades are in %s: ",
+           book->rows->len, book->rows->len == 1 ? "" : "s", passed,
+           book->rows->len - passed - ungraded, ungraded, output);
+    for (unsigned i = 0; i < book->files->len; i++)
+        printf("%s, ", (char *)book->files->pdata[i]);
+    puts("index.html and reports/.");
+}
+
+bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GError **error)
+{
+    const struct class_options *options = book->options;
+    if (options->grading.seed == PUBLIC_SEED)
+        sentences_add(book->notices, "%s", PUBLIC_SEED_WARNING);
+    adjustments_apply(book);
+    ledger_remove_others(ledger, book->rows);
+    if (!changes_find(book, error) ||
+        !write_table(book, "grades.csv", table_of_grades(book), error) ||
+        !write_table(book, "canvas.csv", table_for_canvas(book), error) ||
+        !write_table(book, "moodle.csv", table_for_moodle(book), error) ||
+        !feedback_write(book, ledger, error) || !write_index(book, error) ||
+        !settings_offer_templates(book, error))
+        return false;
+    print_summary(book);
+    return !options->term || term_publish(options->term, error);
+}
