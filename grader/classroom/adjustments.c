@@ -55,7 +55,7 @@ static bool read_number(const struct reader *reader, enum column column, double 
 
 static bool find_student(const struct reader *reader, struct row **found)
 {
-    const char *name = cell(reader, STUDENT);
+    g_autofree char *name = text_capture("^(.*?)(\\.0+)?$", cell(reader, STUDENT));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH_ROW (row, reader->book) {
         g_ptr_array_add(names, row->student->name);

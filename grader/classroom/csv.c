@@ -120,7 +120,7 @@ bool csv_number(const char *cell, double *number)
     // 1,000 could be either.
     g_autofree char *plain = g_strdelimit(g_strdup(cell), ",", '.');
     *number = g_ascii_strtod(plain, NULL);
-    return text_matches("^\\d{1,9}(\\.\\d*|,(?!\\d{3}$)\\d+)?$", cell);
+    return text_matches("^\\d{1,9}(\\.\\d*|,(?!\\d{3}$)\\d+)?([eE][-+]?\\d\\d?)?$", cell);
 }
 
 void csv_add_text(GString *table, const char *text)

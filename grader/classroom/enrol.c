@@ -102,7 +102,7 @@ static void join(struct student *student, enum platform platform, const struct e
                             "group, its other members have no grade here.",
                             student->filed_as, enrolment->name));
     }
-    if (!is_first)
+    if (!is_first || !*enrolment->name)
         return;
     g_free(student->name);
     student->name = g_strdup(enrolment->name);

@@ -65,7 +65,7 @@ static int find_assignment(struct gradebook *book, const struct csv_row *heading
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     int found = -1, count = 0;
     for (unsigned i = 0; i < heading->count; i++) {
-        char *name = text_capture("^(.*?)\\s*\\(\\d+\\)$", heading->cells[i]);
+        char *name = text_capture("^(.*?)\\s*(\\(|\uFF08)\\d+(\\)|\uFF09)$", heading->cells[i]);
         if (!name)
             continue;
         g_ptr_array_add(names, name);
@@ -139,9 +139,9 @@ static void add_moodle_row(GString *table, const struct roster *roster,
 {
     for (int i = 0; i < (int)roster->heading->count; i++) {
         const char *text = i == roster->grade_column && grade ? grade : csv_cell(source, i);
-        if (i < 2 || i == roster->grade_column || i == roster->grade_column + 1 ||
-            (i > roster->grade_column &&
-             text_matches("(\\)|\uFF09)$", roster->heading->cells[i]))) {
+        if (i == roster->id_column || i == roster->name_column || i == roster->grade_column ||
+            i == roster->maximum_column ||
+            text_matches("(\\)|\uFF09)$", roster->heading->cells[i])) {
             // It stands for no date, and no spreadsheet takes it for a formula.
             if (g_str_equal(text, "-"))
                 g_string_append(table, "-,");
@@ -158,8 +158,8 @@ char *table_for_moodle(struct gradebook *book)
     if (!roster)
         return NULL;
     struct import import = {book, roster, "Moodle", .column = roster->grade_column};
-    take_maximum(&import, import.column + 1);
-    bool has_commas = strchr(csv_cell(roster->points, import.column + 1), ',');
+    take_maximum(&import, roster->maximum_column);
+    bool has_commas = strchr(csv_cell(roster->points, roster->maximum_column), ',');
     GString *table = g_string_new(NULL);
     add_moodle_row(table, roster, roster->heading, NULL);
     FOR_EACH_ROW (row, book) {

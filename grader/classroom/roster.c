@@ -1,5 +1,5 @@
-// Canvas's headings are always English. Moodle's are in the site's language, so its columns are
-// told by their place and by what they hold.
+// Canvas's headings are always English. Moodle's are in the site's language, and in another
+// its columns are told by their place and by what they hold.
 #include "grader/classroom/roster.h"
 
 #include <string.h>
@@ -25,10 +25,12 @@ static bool is_canvas_heading(const struct csv_row *row)
 static bool is_heading(const struct csv_row *row, const struct csv_row *next)
 {
     bool has_brackets = false;
-    for (unsigned i = 3; i < row->count; i++)
+    for (unsigned i = 0; i < row->count; i++)
         has_brackets |= text_matches("(\\)|\uFF09)$", row->cells[i]);
-    return is_canvas_heading(row) || (has_brackets && !text_matches(PARTICIPANT, *row->cells) &&
-                                      text_matches(PARTICIPANT, csv_cell(next, 0)));
+    return is_canvas_heading(row) ||
+           (has_brackets && row->count > 3 &&
+            (csv_column(row, "Identifier") >= 0 || (!text_matches(PARTICIPANT, *row->cells) &&
+                                                    text_matches(PARTICIPANT, csv_cell(next, 0)))));
 }
 
 static void enrolment_clear(void *data)
@@ -116,8 +118,7 @@ static bool read_canvas_row(struct roster *roster, const struct csv_row *row, GE
 // It is the last column with one number in every row, and the grade stands before it.
 static int find_maximum_column(const struct roster *roster)
 {
-    int named = csv_column(roster->heading, "Maximum Grade");
-    for (int column = (int)roster->heading->count - 1; named < 0 && column > 2; column--) {
+    for (int column = (int)roster->heading->count - 1; column > 2; column--) {
         bool is_same = true;
         double number;
         for (unsigned i = 1; i < roster->table->len; i++)
@@ -126,7 +127,13 @@ static int find_maximum_column(const struct roster *roster)
         if (is_same && csv_number(csv_cell(roster->points, column), &number))
             return column;
     }
-    return named;
+    return -1;
+}
+
+static int column_or(const struct roster *roster, const char *name, int place)
+{
+    int column = csv_column(roster->heading, name);
+    return column >= 0 ? column : place;
 }
 
 static bool read_rows(struct roster *roster, GError **error)
@@ -139,12 +146,14 @@ static bool read_rows(struct roster *roster, GError **error)
         return fail(error, EXIT_USAGE, "it has more than 5,000 rows. Export a section at a time.");
     roster->heading = (const struct csv_row *)roster->table->data;
     roster->platform = is_canvas_heading(roster->heading) ? PLATFORM_CANVAS : PLATFORM_MOODLE;
+    roster->id_column = column_or(roster, "Identifier", 0);
+    roster->name_column = column_or(roster, "Full name", 1);
     for (unsigned i = 1; i < roster->table->len; i++) {
         const struct csv_row *row = roster->heading + i;
         if (!(roster->platform == PLATFORM_CANVAS
                   ? read_canvas_row(roster, row, error)
-                  : enrol(roster, row, g_strdup(csv_cell(row, 1)),
-                          text_capture(PARTICIPANT, *row->cells), error)))
+                  : enrol(roster, row, g_strdup(csv_cell(row, roster->name_column)),
+                          text_capture(PARTICIPANT, csv_cell(row, roster->id_column)), error)))
             return false;
     }
     if (roster->enrolments->len == 0)
@@ -154,14 +163,14 @@ static bool read_rows(struct roster *roster, GError **error)
     roster->points = roster->heading + 1;
     roster->tells_lateness = csv_column(roster->heading, "Identifier") >= 0 &&
                              csv_column(roster->heading, "Status") >= 0;
-    int maximum = find_maximum_column(roster), named = csv_column(roster->heading, "Grade");
-    roster->grade_column = maximum - 1;
+    roster->maximum_column = column_or(roster, "Maximum Grade", find_maximum_column(roster));
+    roster->grade_column = column_or(roster, "Grade", roster->maximum_column - 1);
+    const char *maximum = csv_cell(roster->points, roster->maximum_column);
     double number;
-    if (!csv_number(csv_cell(roster->points, maximum), &number))
-        return fail(error, EXIT_USAGE,
-                    "it has no maximum grade. The assignment must be graded in points.");
-    return named < 0 || named == roster->grade_column ||
-           fail(error, EXIT_USAGE, "its columns have been moved. Download it again.");
+    return csv_number(maximum, &number) ||
+           fail(error, EXIT_USAGE,
+                "line %u has '%s' for the maximum grade. The assignment must be graded in points.",
+                roster->points->line, maximum);
 }
 
 struct roster *roster_read(const char *path, GError **error)

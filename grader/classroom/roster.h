@@ -20,7 +20,7 @@ struct roster {
     GArray *table; // struct csv_row
     const struct csv_row *heading;
     const struct csv_row *points; // the row that has each column's maximum, or NULL
-    int grade_column;             // Moodle's; its maximum is in the next
+    int id_column, name_column, grade_column, maximum_column; // Moodle's
     bool tells_lateness;
     GArray *enrolments; // struct enrolment
 };

@@ -73,6 +73,11 @@ END
     [[ $(LC_ALL=C.UTF-8 unzip -Z1 out/moodle-feedback.zip) == \
         $'Jane Doe_11_assignsubmission_file_/feedback.html\nZoë Ünï_12_assignsubmission_file_/feedback.html' ]]
 
+    put sheet.csv $'Last modified (grade),Maximum Grade,Full name,Identifier,Grade\n-,1.0E+01,Jane Doe,Participant 11,\n-,10,Zoë Ünï,Participant 12,'
+    sed -i '1s/$/,Email/; 2s/$/,jdoe@example.org/' sheet.csv
+    merge --roster sheet.csv
+    table out/moodle.csv 'map([.Identifier, .Grade]) == [["Participant 11", "8.00"], ["Participant 12", "5.00"]]'
+
     put sheet.csv 'ID;Name;E-Mail;Status;Bewertung;Bestwertung;"Zuletzt geändert (Bewertung)";Kommentar
 Teilnehmer/in11;Jane Doe;jdoe@example.org;Abgegeben;7,00;10,00;-;
 Teilnehmer/in12;Zoë Ünï;z@example.org;Abgegeben;7,00;10,00;-;'
