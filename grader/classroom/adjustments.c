@@ -121,7 +121,7 @@ bool adjustments_read(struct gradebook *book, GError **error)
     if (lines && lines->len == 0)
         fail(&problem, EXIT_USAGE, "it has no heading with the column 'student'.");
     struct reader reader = {book, .error = &problem};
-    for (unsigned i = 0; !problem && i < lines->len; i++) {
+    for (unsigned i = 0; lines && !problem && i < lines->len; i++) {
         reader.line = &g_array_index(lines, struct csv_row, i);
         if (!(i == 0 ? read_heading(&reader, reader.line) : read_line(&reader)))
             g_prefix_error(&problem, "line %u: ", reader.line->line);

@@ -103,6 +103,13 @@ static GPtrArray *files_that_spare(const GArray *files, const struct student_fil
     return kept;
 }
 
+static void note_attempt(void *file, void *notes)
+{
+    const char *path = ((const struct student_file *)file)->path;
+    if (name_is_cuda(path))
+        g_ptr_array_add(notes, g_strconcat(path, " is an earlier attempt", NULL));
+}
+
 GPtrArray *attempts_resolve(const GArray *files, answer_test *is_answer, const void *context,
                             GPtrArray *notes, GPtrArray *guesses)
 {
@@ -118,10 +125,6 @@ GPtrArray *attempts_resolve(const GArray *files, answer_test *is_answer, const v
                                                  "is no answer to this set.",
                                                  earlier->path));
     }
-    for (unsigned i = 0; i < replaced->len; i++) {
-        const struct student_file *file = replaced->pdata[i];
-        if (name_is_cuda(file->path))
-            g_ptr_array_add(notes, g_strconcat(file->path, " is an earlier attempt", NULL));
-    }
+    g_ptr_array_foreach(replaced, note_attempt, notes);
     return kept;
 }

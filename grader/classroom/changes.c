@@ -48,7 +48,7 @@ static void note(struct gradebook *book, const char *name, const char *id, const
 static void compare(struct gradebook *book, const GArray *old)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree bool *is_found = g_new0(bool, old->len);
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     for (unsigned i = 1; i < old->len; i++) {
         g_hash_table_insert(places, (char *)old_cell(old, i, "report"), GUINT_TO_POINTER(i));
         g_hash_table_insert(places, (char *)old_cell(old, i, "id"), GUINT_TO_POINTER(i));
@@ -58,11 +58,11 @@ static void compare(struct gradebook *book, const GArray *old)
         const char *id = student_id(row->student);
         unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, report));
         place = place || !*id ? place : GPOINTER_TO_UINT(g_hash_table_lookup(places, id));
-        is_found[place] = true;
+        g_hash_table_add(found, GUINT_TO_POINTER(place));
         note(book, row->student->name, id, place ? old_cell(old, place, "score") : "", row);
     }
     for (unsigned i = 1; i < old->len; i++)
-        if (!is_found[i])
+        if (!g_hash_table_contains(found, GUINT_TO_POINTER(i)))
             note(book, old_cell(old, i, "student"), old_cell(old, i, "id"),
                  old_cell(old, i, "score"), NULL);
 }

@@ -6,8 +6,8 @@
 
 enum { MAX_DEVICES = 64, PUBLIC_SEED = 1 };
 
-#define PUBLIC_SEED_WARNING                                                                      \
-    "These grades use the public seed, so students have had the very inputs. Give a --key with " \
+#define PUBLIC_SEED_WARNING                                                                    \
+    "These grades use the public seed, whose inputs the students have had. Give a --key with " \
     "a seed of your own."
 
 // For one set.

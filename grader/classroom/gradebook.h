@@ -31,9 +31,11 @@ struct gradebook {
     unsigned similar_pairs, similar_to_public;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `one` is declared here
 #define FOR_EACH_ROW(one, book)                              \
     for (struct row *one = (struct row *)(book)->rows->data; \
          one < (struct row *)(book)->rows->data + (book)->rows->len; one++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 G_GNUC_PRINTF(2, 3) void sentences_add(GPtrArray *sentences, const char *format, ...);
 

@@ -96,7 +96,7 @@ static void add_canvas_row(GString *table, const char *name, const char *id,
     csv_add_text(table, name);
     csv_add_text(table, id);
     for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
-        csv_add_text(table, source ? csv_cell(source, csv_column(roster->heading, copied[i])) : "");
+        csv_add_text(table, roster ? csv_cell(source, csv_column(roster->heading, copied[i])) : "");
     csv_add_number(table, grade);
     csv_end_line(table);
 }

@@ -10,8 +10,8 @@ enum { MOODLE_FORMAT, ANONYMOUS_FORMAT, CANVAS_FORMAT, FORMAT_COUNT };
 static const char *const formats[FORMAT_COUNT] = {
     "^(?<name>.+)_(?<id>\\d+)_assignsubmission_[a-z]+_?(?<file>.*)$",
     "^(?<late>LATE_)?(?<name>anon_[[:alnum:]]+)_((?<attachment>\\d+)_)?(?<file>.+)$",
-    "^(?<name>.{SKIP,}?)(?<late>_LATE|_late)?_(?<id>\\d+)_"
-    "((?<attachment>\\d+)_|(?=(link|text)\\.html$))(?<file>.+)$",
+    ("^(?<name>.{SKIP,}?)(?<late>_LATE|_late)?_(?<id>\\d+)_"
+     "((?<attachment>\\d+)_|(?=(link|text)\\.html$))(?<file>.+)$"),
 };
 
 // What one name at the top of the download says.

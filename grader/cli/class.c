@@ -164,8 +164,9 @@ static bool read_all(const struct invocation *invocation, struct class_options *
         if (!read_options(invocation, i, &all[i], error))
             return false;
         for (unsigned earlier = 0; earlier < i; earlier++)
-            if (g_str_equal(all[earlier].output, all[i].output))
-                return fail(error, EXIT_USAGE, "%s is named twice.", all[i].grading.set->name);
+            if (g_strcmp0(all[earlier].output, all[i].output) == 0)
+                return fail(error, EXIT_USAGE, "%s is named twice.",
+                            invocation->operands[2 * (size_t)i]);
     }
     return true;
 }
@@ -174,7 +175,7 @@ static bool read_all(const struct invocation *invocation, struct class_options *
 static enum exit_code grade_class(const struct invocation *invocation, GError **error)
 {
     unsigned count = invocation->operand_count / 2;
-    g_autofree struct class_options *all = g_new0(struct class_options, count);
+    static struct class_options all[MAX_SETS];
     if (!read_all(invocation, all, error))
         return EXIT_USAGE;
     g_autoptr(GString) problems = g_string_new(NULL);
@@ -187,7 +188,7 @@ static enum exit_code grade_class(const struct invocation *invocation, GError **
         worst = MAX(worst, error_exit_code(problem));
         if (count > 1)
             g_string_append_printf(problems, "%s%s: ", problems->len ? " " : "",
-                                   all[i].grading.set->name);
+                                   invocation->operands[2 * (size_t)i]);
         g_string_append(problems, problem->message);
     }
     if (worst != EXIT_PASSED)
