@@ -38,6 +38,6 @@ bool class_submit(const struct class_options *options, const struct slurm_reques
 bool gradescope_export(const struct problem_set *set, const char *key_file, const char *output,
                        GError **error);
 
-// What that zip runs: grades the one submission in `folder`, and keeps `output` up to date.
+// What that zip runs: grades the one submission in `folder`, and writes `output` in time.
 bool gradescope_grade(const struct grade_options *options, const char *folder, const char *output,
                       GError **error);

@@ -1,17 +1,20 @@
-// Grades one submission inside Gradescope's container. Gradescope may end it at any moment, so
-// results.json is rewritten after every case, with the points that are certain by then.
-#include <math.h>
+// Grades one submission inside Gradescope's container. At its time-out Gradescope gives 0, whatever
+// has been written, so the grading has a deadline before that.
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "grader/classroom/choice.h"
 #include "grader/classroom/classroom.h"
 #include "grader/classroom/sandbox.h"
-#include "grader/grading/judge.h"
 #include "grader/report/json.h"
 #include "grader/report/terminal.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
+
+// What is kept back from the time-out, for the container's start and for writing the results.
+enum { SPARE_PERCENT = 10, LEAST_SPARE_SECONDS = 4 };
 
 static const enum part scored_parts[] = {PART_COURSE, PART_EDGE, PART_SAFETY};
 
@@ -25,12 +28,17 @@ struct autograder {
 static bool write_results(const struct autograder *autograder, double score, const char *text,
                           json_t *tests, GError **error)
 {
+    const struct gradescope_rule *rule = &autograder->options.gradescope;
+    size_t index;
+    json_t *test;
+    json_array_foreach(tests, index, test)
+        json_object_set_new(test, "visibility", json_string(rule->tests_visibility));
     g_autofree char *printable = text_printable(text);
     json_auto_t *results =
         json_pack("{so sI ss ss ss ss so}", "score", json_points(score), "execution_time",
                   (json_int_t)((g_get_monotonic_time() - autograder->start_time) / G_USEC_PER_SEC),
-                  "output", printable, "output_format", "text", "visibility", "visible",
-                  "stdout_visibility", "hidden", "tests", tests);
+                  "output", printable, "output_format", "text", "visibility", rule->visibility,
+                  "stdout_visibility", rule->stdout_visibility, "tests", tests);
     g_autofree char *json = json_dumps(results, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     return file_write(autograder->output, json, strlen(json), error);
 }
@@ -46,51 +54,34 @@ static void add_test(json_t *tests, const char *name, double points, double weig
                      const char *text)
 {
     g_autofree char *number = g_strdup_printf("%zu", json_array_size(tests) + 1);
-    json_array_append_new(
-        tests, json_pack("{ss ss so so ss ss ss ss}", "name", name, "number", number, "score",
-                         json_points(points), "max_score", json_points(weight), "status",
-                         has_passed && points == weight ? "passed" : "failed", "output", text,
-                         "output_format", "text", "visibility", "visible"));
+    g_autofree char *printable = text_printable(text);
+    json_array_append_new(tests,
+                          json_pack("{ss ss so so ss ss ss}", "name", name, "number", number,
+                                    "score", json_points(points), "max_score", json_points(weight),
+                                    "status", has_passed && points == weight ? "passed" : "failed",
+                                    "output", printable, "output_format", "text"));
 }
 
-static void add_part(json_t *tests, const struct result *result, enum part part, double points,
-                     const char *text)
-{
-    const struct part_result *tally = &result->parts[part];
-    add_test(tests, part_name(part), points, tally->weight, tally->status == CASE_PASSED, text);
-}
-
-// As if every case that has not run were wrong.
-static double points_so_far(const struct result *result, enum part part)
-{
-    bool is_own_work = false;
-    for (unsigned i = 0; i < result->cases->len; i++) {
-        const struct case_result *one = result->cases->pdata[i];
-        is_own_work |= one->test_case->judges_gpu_work && case_shows_gpu_work(one);
-    }
-    unsigned count = 0;
-    for (const struct test_case *known = result->set->cases; known->name; known++)
-        count += (enum part)known->tier == part;
-    const struct part_result *tally = &result->parts[part];
-    if (!is_own_work || count == 0 || (part == PART_COURSE && tally->case_count < count))
-        return 0;
-    return floor(10 * tally->points * tally->case_count / count + 1e-9) / 10;
-}
-
-static void write_progress(const char *step, const struct result *so_far, void *context)
+// Their scores add up to the result's.
+static json_t *make_tests(const struct result *result)
 {
     json_t *tests = json_array();
-    double score = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(scored_parts); i++) {
-        double points = points_so_far(so_far, scored_parts[i]);
-        add_part(tests, so_far, scored_parts[i], points, "grading did not finish");
-        score += points;
+        const struct part_result *part = &result->parts[scored_parts[i]];
+        g_autofree char *summary = part_summary(result, scored_parts[i]);
+        add_test(tests, part_name(scored_parts[i]), part->points, part->weight,
+                 part->status == CASE_PASSED, summary);
     }
-    g_autofree char *text = g_strdup_printf(
-        "The autograder ran out of time or memory while %s.\nOnly what had passed by then counts. "
-        "Check your file with './cs344 grade %s'.",
-        step, so_far->set->name);
-    write_results(context, score, text, tests, NULL);
+    const struct method_result *method = &result->method;
+    g_autofree char *summary = method_summary(result);
+    if (method->weight > 0)
+        add_test(tests, "method", method->points, method->weight, true, summary);
+    for (unsigned i = 0; i < result->deductions->len; i++) {
+        const struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
+        g_autofree char *name = g_strconcat("deduction: ", deduction->name, NULL);
+        add_test(tests, name, -deduction->points, 0, false, deduction->message);
+    }
+    return tests;
 }
 
 static bool write_final(const struct autograder *autograder, const struct result *result,
@@ -106,17 +97,20 @@ static bool write_final(const struct autograder *autograder, const struct result
     if (!is_graded)
         fputs("This is not your fault. Ask your instructor to grade it on a GPU.\n", stream);
     fclose(stream);
+    fputs(report, stdout);
+    if (!is_graded)
+        return write_results(autograder, 0, report, json_array(), error);
 
-    json_t *tests = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(scored_parts) && is_graded; i++) {
-        g_autofree char *summary = part_summary(result, scored_parts[i]);
-        add_part(tests, result, scored_parts[i], result->parts[scored_parts[i]].points, summary);
-    }
-    const struct method_result *method = &result->method;
-    g_autofree char *summary = method_summary(result);
-    if (is_graded && method->weight > 0)
-        add_test(tests, "method", method->points, method->weight, true, summary);
-    return write_results(autograder, is_graded ? result->score : 0, report, tests, error);
+    json_t *tests = make_tests(result);
+    // The report tells all that the tests do. That a file does not compile is no secret.
+    if (g_str_equal(autograder->options.gradescope.tests_visibility, "visible") ||
+        result->cases->len == 0)
+        return write_results(autograder, result->score, report, tests, error);
+    add_test(tests, "report", 0, 0, result->diagnosis.verdict == VERDICT_PASS, report);
+    g_autofree char *receipt = g_strdup_printf(
+        "%s compiles, and has been graded. Your instructor decides when the result is shown.%s%s",
+        result->diagnosis.file, *note ? "\nNote: " : "", note);
+    return write_results(autograder, result->score, receipt, tests, error);
 }
 
 static bool grade_choice(struct autograder *autograder, const struct lab *lab,
@@ -131,8 +125,6 @@ static bool grade_choice(struct autograder *autograder, const struct lab *lab,
     options.file = file;
     options.boundary = choice->folder;
     options.sandbox = (const char *const *)sandbox;
-    options.on_progress = write_progress;
-    options.context = autograder;
     struct result *result = sandbox ? grade_file(lab, &options, error) : NULL;
     bool is_done = result && write_final(autograder, result, choice->note, error);
     result_free(result);
@@ -155,14 +147,34 @@ static bool grade_folder(struct autograder *autograder, const struct lab *lab, c
     return is_done;
 }
 
+static void give_up(int signal)
+{
+    (void)signal;
+    _exit(EXIT_PASSED);
+}
+
+// The deadline stops compilers and workers. For a step of our own that outlasts it, such as reading
+// a huge upload, an alarm ends the program, and the results that were written last stand.
+static void set_deadline(struct autograder *autograder)
+{
+    double seconds = 60 * autograder->options.gradescope.timeout_minutes;
+    double spare = MAX(seconds * SPARE_PERCENT / 100, LEAST_SPARE_SECONDS);
+    autograder->options.deadline =
+        autograder->start_time + (int64_t)((seconds - spare) * G_USEC_PER_SEC);
+    signal(SIGALRM, give_up);
+    alarm((unsigned)(seconds - spare / 4));
+}
+
 bool gradescope_grade(const struct grade_options *options, const char *folder, const char *output,
                       GError **error)
 {
     struct autograder autograder = {*options, output, g_get_monotonic_time()};
     const char *advice = "Please tell your instructor.";
-    if (!write_refusal(&autograder, "the autograder was stopped before it could begin.", advice,
+    if (!write_refusal(&autograder, "the autograder ran out of time or memory.",
+                       "Upload only your source files. If you did, please tell your instructor.",
                        error))
         return false;
+    set_deadline(&autograder);
     struct lab *lab = lab_open(error);
     bool is_done = lab && grade_folder(&autograder, lab, folder, error);
     lab_close(lab);

@@ -33,7 +33,7 @@ bool gradescope_export(const struct problem_set *set, const char *key_file, cons
     g_autoptr(GBytes) key = key_place ? g_file_load_bytes(key_place, NULL, NULL, error)
                                       : g_bytes_new_static(plain_key, strlen(plain_key));
     g_autoptr(GArray) files =
-        key ? handout_files((const struct problem_set *[]){set, NULL}, error) : NULL;
+        key ? handout_files((const struct problem_set *[]){set, NULL}, true, error) : NULL;
     g_autoptr(GBytes) zip = files ? make_zip(files, key, error) : NULL;
     return zip && file_write(output, g_bytes_get_data(zip, NULL), g_bytes_get_size(zip), error);
 }

@@ -11,7 +11,8 @@ struct handout_file {
 };
 
 // A list of struct handout_file. `sets` ends with NULL. It needs a checkout, not an installation.
-GArray *handout_files(const struct problem_set *const *sets, GError **error);
+GArray *handout_files(const struct problem_set *const *sets, bool has_hints, GError **error);
 
 // `folder` must be new or empty.
-bool handout_export(const struct problem_set *const *sets, const char *folder, GError **error);
+bool handout_export(const struct problem_set *const *sets, bool has_hints, const char *folder,
+                    GError **error);

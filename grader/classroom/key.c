@@ -1,8 +1,9 @@
 // A setting that is misspelt or out of range is refused: it would change every student's grade.
 #include "grader/classroom/key.h"
 
+#include "grader/classroom/key_deductions.h"
 #include "grader/sets/registry.h"
-#include "grader/support/key_file.h"
+#include "grader/support/text.h"
 
 enum { FORMAT = 1, MAX_POINTS = 100000 };
 
@@ -50,14 +51,41 @@ static void read_speed(struct key_file *file, struct grade_options *options)
         key_file_fail(file, "%s", problem->message);
 }
 
+static void read_visibility(struct key_file *file, const char *name, const char **visibility)
+{
+    static const char *const known[] = {"visible", "hidden", "after_due_date", "after_published",
+                                        NULL};
+    g_autofree char *text = key_file_text(file, name);
+    if (!text)
+        return;
+    *visibility = g_intern_string(text);
+    g_autofree char *advice = text_suggest_from(text, known);
+    if (!g_strv_contains(known, text))
+        key_file_fail(file, "%s in [gradescope] cannot be '%s'. %s", name, text, advice);
+}
+
+static void read_gradescope(struct key_file *file, struct gradescope_rule *rule)
+{
+    enter(file, "gradescope",
+          (const char *[]){"timeout_minutes", "visibility", "tests_visibility", "stdout_visibility",
+                           NULL});
+    key_file_number(file, "timeout_minutes", 0.1, 120, &rule->timeout_minutes);
+    read_visibility(file, "visibility", &rule->visibility);
+    rule->tests_visibility = rule->visibility;
+    read_visibility(file, "tests_visibility", &rule->tests_visibility);
+    read_visibility(file, "stdout_visibility", &rule->stdout_visibility);
+}
+
 static void read_settings(struct key_file *file, struct grade_options *options)
 {
     key_file_check_format(file, "key", FORMAT);
-    key_file_check_sections(
-        file, (const char *[]){"key", "weights", "limits", "speed", "require", "require ", NULL});
+    key_file_check_sections(file, (const char *[]){"key", "weights", "limits", "speed", "require",
+                                                   "require ", "deductions", "deductions ",
+                                                   "gradescope", NULL});
     read_general(file, options);
     read_limits(file, &options->limits);
     read_speed(file, options);
+    read_gradescope(file, &options->gradescope);
     requirements_read(file, options->set, &options->requirements);
 
     enter(file, "weights", (const char *[]){"course", "edge", "safety", "scale", NULL});
@@ -68,6 +96,7 @@ static void read_settings(struct key_file *file, struct grade_options *options)
     }
     if (total == 0)
         key_file_fail(file, "all its weights are 0.");
+    key_read_deductions(file, options);
 }
 
 bool key_read(const char *path, struct grade_options *options, GError **error)
@@ -79,6 +108,30 @@ bool key_read(const char *path, struct grade_options *options, GError **error)
                                        file.error->message);
     key_file_clear(&file);
     return is_read;
+}
+
+char *key_describe(const struct grade_options *options)
+{
+    const struct speed_rule *speed = &options->speed;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%d %d %d %" G_GUINT64_FORMAT, options->backend, options->allow_library,
+                    options->seed_is_private, options->seed);
+    for (int i = 0; i < PART_COUNT; i++)
+        g_string_append_printf(text, " %a", options->weights[i]);
+    g_string_append_printf(text, " %a %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %a %a %a %s",
+                           options->limits.time_factor, options->limits.memory_bytes,
+                           options->limits.output_bytes, speed->points, speed->full_at,
+                           speed->zero_at, speed->test_case ? speed->test_case->name : "");
+    for (unsigned i = 0; i < options->requirements.count; i++) {
+        const struct requirement *one = &options->requirements.list[i];
+        g_string_append_printf(text, " %d %s %a %d %a %s", one->measure,
+                               one->entry_point ? one->entry_point : "", one->limit, one->is_advice,
+                               one->points, one->hint ? one->hint : "");
+    }
+    for (unsigned i = 0; i < options->rubric.count; i++)
+        g_string_append_printf(text, " %s=%a", options->rubric.prices[i].name,
+                               options->rubric.prices[i].points);
+    return g_string_free(text, FALSE);
 }
 
 bool options_need_gpu(const struct grade_options *options)

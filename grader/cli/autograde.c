@@ -29,12 +29,13 @@ const struct command autograde_command = {
     .summary = "what an exported autograder runs",
     .description =
         "Grades the one submission in FOLDER in the simulator, and writes the result in\n"
-        "Gradescope's format. It must run as root, to run the submission as another user.\n"
+        "Gradescope's format before the key's time-out, which is 10 minutes by default.\n"
+        "It must run as root, to run the submission as another user.\n"
         "To make an autograder, use 'cs344 export gradescope'.",
     .examples = "cs344 autograde scan /autograder/submission --output results.json",
     .options =
         (const struct command_option[]){
-            {"output", "OUT.json", "the file to write, and to keep up to date"},
+            {"output", "OUT.json", "the file to write"},
             OPTION_KEY,
             {0},
         },

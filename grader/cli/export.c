@@ -45,7 +45,8 @@ static bool export_handout(const struct invocation *invocation, const char *outp
                         ((struct problem_set *)named->pdata[i])->name);
     }
     g_ptr_array_add(sets, NULL);
-    return handout_export((const struct problem_set *const *)sets->pdata, output, error);
+    return handout_export((const struct problem_set *const *)sets->pdata,
+                          !option_given(invocation, "no-hints"), output, error);
 }
 
 static bool export_gradescope(const struct invocation *invocation, const char *output,
@@ -53,6 +54,8 @@ static bool export_gradescope(const struct invocation *invocation, const char *o
 {
     if (invocation->operand_count != 2)
         return fail(error, EXIT_USAGE, "an autograder is for one set: export gradescope SET.");
+    if (option_given(invocation, "no-hints"))
+        return fail(error, EXIT_USAGE, "--no-hints is for a handout.");
     if (!g_regex_match_simple("\\.zip$", output, G_REGEX_CASELESS | TEXT_BYTES, 0))
         return fail(error, EXIT_USAGE, "--output needs a name that ends in .zip.");
     const struct problem_set *set = set_find(invocation->operands[1], error);
@@ -62,7 +65,13 @@ static bool export_gradescope(const struct invocation *invocation, const char *o
     if (options_need_gpu(&options))
         return fail(error, EXIT_USAGE,
                     "Gradescope has no GPU, so the key cannot give points for scale or speed.");
-    return gradescope_export(set, option_text(invocation, "key"), output, error);
+    if (!gradescope_export(set, option_text(invocation, "key"), output, error))
+        return false;
+    if (options.seed == grade_options_default(set, NULL).seed)
+        fputs("cs344: warning: this autograder uses the public seed, so students can see its very "
+              "inputs. Give --key a file with a seed of your own: see docs/keys.md.\n",
+              stderr);
+    return true;
 }
 
 static enum exit_code export_files(const struct invocation *invocation, GError **error)
@@ -98,13 +107,14 @@ const struct command export_command = {
         "handout writes the course for students to a new folder: the sets that you name, or\n"
         "all, with no solutions, gallery, tests or git history.\n\n"
         "gradescope writes a zip that grades one SET in the simulator, within the limits of\n"
-        "Gradescope's default container.",
+        "Gradescope's default container. The key sets its time-out and what students see.",
     .examples = "cs344 export handout --output course\n"
-                "cs344 export handout greyscale blur --output week1\n"
+                "cs344 export handout greyscale blur --no-hints --output week1\n"
                 "cs344 export gradescope scan --key scan.key --output autograder.zip",
     .options =
         (const struct command_option[]){
             {"output", "PATH", "the folder or the zip to write"},
+            {"no-hints", NULL, "leave the sets' hints out of a handout"},
             OPTION_KEY,
             {0},
         },

@@ -38,6 +38,11 @@ static enum exit_code hint(const struct invocation *invocation, GError **error)
         fail(error, EXIT_USAGE, "give only one of --again, --all and --reset.");
         return EXIT_USAGE;
     }
+    g_autofree char *absence = hints_absence(set);
+    if (absence) {
+        puts(absence);
+        return EXIT_PASSED;
+    }
     g_autoptr(GPtrArray) hints = hints_read(set, error);
     unsigned seen = 0;
     if (!hints || (!wants_all && !progress_read_hints(set, &seen, error)))

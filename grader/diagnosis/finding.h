@@ -51,6 +51,7 @@ struct finding {
     bool is_telling;          // it is shown in preference to others with its cause
     bool is_about_local;      // see struct finding_record
     bool explains_collisions; // see struct mismatch
+    bool has_own_points;      // a requirement that costs those
     bool has_slip;            // its hint is from slips.h
     unsigned rank;            // root causes have low ones
     bool ends_case;           // the worker stopped here

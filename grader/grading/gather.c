@@ -60,6 +60,20 @@ static void offer_commands(const struct result *result, struct finding *finding)
         finding_offer_debugger(finding, start, "");
 }
 
+void result_cut_off(struct result *result, const char *step)
+{
+    if (result->is_cut_off)
+        return;
+    result->is_cut_off = true;
+    struct finding *finding = finding_new(
+        FINDING_TIMEOUT, "the time for grading ran out %s, so only what has passed counts", step);
+    g_autofree char *command = result_command(result, "grade");
+    finding->hint = g_strdup_printf("look for code that is slow to compile, waits or never ends. "
+                                    "On your own machine, '%s' has no such deadline.",
+                                    command);
+    g_ptr_array_add(result->diagnosis.build_findings, finding);
+}
+
 void result_merge_findings(struct result *result)
 {
     struct diagnosis *diagnosis = &result->diagnosis;

@@ -3,6 +3,8 @@
 
 #include "grader/compile/old_cuda.h"
 #include "grader/declaration/declaration.h"
+#include "grader/diagnosis/doubts.h"
+#include "grader/grading/alarm.h"
 #include "grader/grading/conclude.h"
 #include "grader/grading/judge.h"
 #include "grader/grading/method.h"
@@ -35,6 +37,7 @@ struct grade_options grade_options_default(const struct problem_set *set, const 
         .jobs = lab_default_jobs(),
         .weights = {[PART_COURSE] = 50, [PART_EDGE] = 30, [PART_SAFETY] = 20},
         .speed = {.full_at = 1},
+        .gradescope = {10, "visible", "visible", "hidden"},
         .limits = {.time_factor = 1, .memory_bytes = 2ULL << 30, .output_bytes = 64 << 20},
     };
     if (set && set->declaration) {
@@ -234,6 +237,43 @@ static void note_slowness(struct result *result)
     }
 }
 
+// A finding that was to get a second opinion is shown only where the output bears it out.
+static void cut_off(struct result *result, const char *step)
+{
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        const struct case_result *one = result->cases->pdata[i];
+        if (!one->output_is_right)
+            doubts_let_stand(one->findings);
+    }
+    result_cut_off(result, step);
+}
+
+static bool run_steps(struct grading *grading, GError **error)
+{
+    const struct grade_options *options = grading->options;
+    struct supervision supervision = {grading->lab->workspace, .cancellable = options->cancellable};
+    return set_code_prepare(options->set, &supervision, error) && choose_backends(grading, error) &&
+           simulate(grading, error) && run_on_gpu(grading, error);
+}
+
+static bool run_until_deadline(struct grading grading, GError **error)
+{
+    g_autoptr(GCancellable) time_is_up = g_cancellable_new();
+    struct grade_options options = *grading.options;
+    options.cancellable = time_is_up;
+    grading.options = &options;
+    struct alarm *alarm = alarm_new(options.deadline, time_is_up);
+    bool is_done = run_steps(&grading, error);
+    alarm_free(alarm);
+    if (is_done || !g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return is_done;
+    g_clear_error(error);
+    cut_off(grading.result, grading.result->cases->len == 0
+                                ? "while the file was being compiled"
+                                : "while the file was being checked again without the optimiser");
+    return true;
+}
+
 struct result *grade_file(const struct lab *lab, const struct grade_options *options,
                           GError **error)
 {
@@ -251,10 +291,8 @@ struct result *grade_file(const struct lab *lab, const struct grade_options *opt
     }
 
     struct grading grading = {.lab = lab, .options = options, .result = result};
-    struct supervision supervision = {lab->workspace, .cancellable = options->cancellable};
-    if (!result->diagnosis.source || !set_code_prepare(options->set, &supervision, error) ||
-        !choose_backends(&grading, error) || !simulate(&grading, error) ||
-        !run_on_gpu(&grading, error) ||
+    if (!result->diagnosis.source ||
+        !(options->deadline ? run_until_deadline(grading, error) : run_steps(&grading, error)) ||
         g_cancellable_set_error_if_cancelled(options->cancellable, error)) {
         result_free(result);
         return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grader/compile/lab.h"
-#include "grader/grading/result.h"
+#include "grader/grading/rubric.h"
 
 // For each case. Memory and time also grow with its size; docs/commands.md has the formulas.
 struct case_limits {
@@ -15,6 +15,12 @@ struct case_limits {
 struct speed_rule {
     double points, zero_at, full_at;
     const struct test_case *test_case; // or NULL for the set's first benchmark
+};
+
+// The visibilities are in Gradescope's words.
+struct gradescope_rule {
+    double timeout_minutes;
+    const char *visibility, *tests_visibility, *stdout_visibility;
 };
 
 struct grade_options {
@@ -40,6 +46,8 @@ struct grade_options {
     double weights[PART_COUNT];
     struct requirements requirements;
     struct speed_rule speed; // grader/classroom/speed.h awards these
+    struct rubric rubric;
+    struct gradescope_rule gradescope;
     struct case_limits limits;
     bool seed_is_private;
     const char *const *sandbox; // see struct supervision
@@ -47,6 +55,9 @@ struct grade_options {
     GMutex *gpu_lock;           // held while the GPU is in use, or NULL
 
     GCancellable *cancellable; // or NULL
+    // In place of that: a time, as from g_get_monotonic_time(), at which the result is made of what
+    // has been found so far. The course tier then runs first. 0 for none.
+    int64_t deadline;
     // Called on the caller's thread before each long step and after each case, small cases first.
     // `so_far` has the cases and findings that are certain by then. May be NULL.
     void (*on_progress)(const char *step, const struct result *so_far, void *context);
@@ -56,6 +67,6 @@ struct grade_options {
 struct grade_options grade_options_default(const struct problem_set *set, const char *file);
 
 // Returns NULL if the file cannot be read (EXIT_USAGE), if the machine cannot grade it
-// (EXIT_CANNOT_GRADE) or on G_IO_ERROR_CANCELLED.
+// (EXIT_CANNOT_GRADE) or on G_IO_ERROR_CANCELLED. With a deadline, `error` must not be NULL.
 struct result *grade_file(const struct lab *lab, const struct grade_options *options,
                           GError **error);

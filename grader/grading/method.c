@@ -49,6 +49,7 @@ static struct finding *describe_failure(const struct requirement *requirement,
         one->test_case->description, words, requirement->is_advice ? "aims for" : "requires",
         measure_is_minimum(measure) ? "least" : "most", limit);
     finding->is_error = !requirement->is_advice;
+    finding->has_own_points = requirement->points > 0;
     finding->hint = g_strdup(requirement->hint ? requirement->hint : measure_hint(measure));
     if (found.culprit)
         finding_locate(finding, found.culprit->location.file, found.culprit->location.line, note);

@@ -21,12 +21,19 @@ void wrong_output_free(struct wrong_output *output)
     g_free(output);
 }
 
+static void deduction_clear(void *deduction)
+{
+    g_free(((struct deduction *)deduction)->message);
+}
+
 struct result *result_new(const struct problem_set *set, const char *file, uint64_t seed)
 {
     struct result *result = g_new0(struct result, 1);
     result->diagnosis = diagnosis_new(file, seed);
     result->set = set;
     result->cases = g_ptr_array_new_with_free_func(case_result_free);
+    result->deductions = g_array_new(FALSE, FALSE, sizeof(struct deduction));
+    g_array_set_clear_func(result->deductions, deduction_clear);
     return result;
 }
 
@@ -35,6 +42,7 @@ void result_free(struct result *result)
     if (!result)
         return;
     g_ptr_array_unref(result->cases);
+    g_array_unref(result->deductions);
     diagnosis_clear(&result->diagnosis);
     g_free(result->repeat_options);
     g_free(result);
@@ -130,7 +138,7 @@ unsigned result_shown_parts(const struct result *result, enum part shown[PART_CO
     return count;
 }
 
-char *part_summary(const struct result *result, enum part part)
+static char *describe_part(const struct result *result, enum part part)
 {
     const struct part_result *tally = &result->parts[part];
     const struct case_result *first = first_case_of(result, part);
@@ -156,6 +164,12 @@ char *part_summary(const struct result *result, enum part part)
     if (tally->skipped_count > 0)
         g_string_append_printf(summary, ", %u skipped", tally->skipped_count);
     return g_string_free(summary, FALSE);
+}
+
+char *part_summary(const struct result *result, enum part part)
+{
+    g_autofree char *summary = describe_part(result, part);
+    return g_strconcat(summary, result->parts[part].is_excused ? "; see the deductions" : "", NULL);
 }
 
 char *measure_format(enum measure measure, double value)

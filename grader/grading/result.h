@@ -29,6 +29,8 @@ struct case_result {
     const char *reason;      // why it was skipped
     bool output_is_right;
     bool ran_away;           // it was stopped for the time, memory or output that it took
+    bool follows_runaway;    // it was skipped because a smaller case ran away
+    bool is_excused;         // it is scored as right, since a deduction stands for it
     GPtrArray *findings;     // in order of arrival, echoes and repeats of other cases' included
     char *printed;           // the start of what the submission printed, or NULL
     char *trace;             // or NULL
@@ -54,6 +56,14 @@ struct part_result {
     unsigned case_count, right_count, skipped_count;
     const struct case_result *smallest_failure; // or NULL
     double points, weight;
+    bool is_excused; // some of its points are there because a deduction stands for a failure
+};
+
+// What a rubric takes off the sum of the parts.
+struct deduction {
+    const char *name; // as in the key
+    double points;
+    char *message;
 };
 
 struct requirement_result {
@@ -67,6 +77,7 @@ struct result {
     const struct problem_set *set;
     bool is_partial;     // not every case was asked for, so the score means little
     bool is_for_student; // an instructor has graded it
+    bool is_cut_off;     // a deadline came before all had been checked
 
     double score, max_score;
     struct part_result parts[PART_COUNT];
@@ -80,6 +91,7 @@ struct result {
         bool is_waived;          // a GPU has decided the grade, so nothing was measured
         double points, weight;
     } method;
+    GArray *deductions;   // struct deduction
     GPtrArray *cases;     // struct case_result: the simulator's, then the GPU's, small first
     char *repeat_options; // what the command that repeats a case needs besides --case
 

@@ -1,21 +1,27 @@
 // Threads run the cases, and the caller's thread takes their results in order. When one has run
-// away, whatever came after it is thrown out, finished or not.
+// away, whatever came after it is thrown out, finished or not, but for the course tier.
 #include "grader/grading/schedule.h"
 
 #include "grader/diagnosis/doubts.h"
+#include "grader/grading/alarm.h"
 #include "grader/grading/conclude.h"
 #include "grader/sets/steps.h"
 
+// Of the time that is left before a deadline, so that one case which hangs cannot take it all.
+enum { PERCENT_FOR_ONE_CASE = 75 };
+
 struct slot {
     const struct test_case *test_case;
+    GCancellable *stop;
     struct case_result *result;
     GError *error;
-    bool is_done;
+    bool is_done, is_doomed;
 };
 
 struct schedule {
     struct submission *submission;
-    GCancellable *stop;
+    struct slot *slots;
+    unsigned count;
     GMutex lock;
     GCond slot_done;
 };
@@ -64,10 +70,14 @@ static void run_slot(void *slot_data, void *schedule_data)
     struct run_request request = {
         .test_case = slot->test_case,
         .call = schedule->submission->options->only_call,
-        .cancellable = schedule->stop,
+        .cancellable = slot->stop,
     };
-    if (!g_cancellable_set_error_if_cancelled(schedule->stop, &slot->error))
+    int64_t deadline = schedule->submission->options->deadline, now = g_get_monotonic_time();
+    struct alarm *alarm =
+        alarm_new(deadline ? now + (deadline - now) * PERCENT_FOR_ONE_CASE / 100 : 0, slot->stop);
+    if (!g_cancellable_set_error_if_cancelled(slot->stop, &slot->error))
         slot->result = submission_run(schedule->submission, &request, &slot->error);
+    alarm_free(alarm);
     g_mutex_lock(&schedule->lock);
     slot->is_done = true;
     g_cond_broadcast(&schedule->slot_done);
@@ -82,94 +92,136 @@ static void wait_for(struct schedule *schedule, const struct slot *slot)
     g_mutex_unlock(&schedule->lock);
 }
 
-static void skip(struct result *result, const struct test_case *test_case, enum backend backend,
+static void skip(struct result *result, const struct slot *slot, enum backend backend,
                  const char *reason)
 {
-    struct case_result *skipped = case_result_new(test_case, backend);
+    struct case_result *skipped = case_result_new(slot->test_case, backend);
     skipped->status = CASE_SKIPPED;
     skipped->reason = reason;
+    skipped->follows_runaway = slot->is_doomed;
     g_ptr_array_add(result->cases, skipped);
 }
 
 // Larger cases would run away too, unless the first and larger `tiny` has shown that they need not.
-static bool dooms_the_rest(const struct grade_options *options, const struct slot *slots,
-                           unsigned index)
-{
-    const struct case_result *result = slots[index].result;
-    if (options->seeks_only_verdict && result->status == CASE_FAILED &&
-        !doubts_first(result->findings))
-        return true;
-    return result->ran_away && set_work(options->set, slots[index].test_case) >=
-                                   set_work(options->set, slots[0].test_case);
-}
-
-static bool collect(struct schedule *schedule, GThreadPool *pool, struct slot *slots,
-                    unsigned count, struct result *result, GError **error)
+// The course tier still runs until one of its own does: a file may be written for that size alone.
+static void doom_the_rest(struct schedule *schedule, unsigned index)
 {
     const struct grade_options *options = schedule->submission->options;
+    const struct case_result *result = schedule->slots[index].result;
+    bool is_decided = options->seeks_only_verdict && result->status == CASE_FAILED &&
+                      !doubts_first(result->findings);
+    if (!is_decided &&
+        (!result->ran_away || set_work(options->set, result->test_case) <
+                                  set_work(options->set, schedule->slots->test_case)))
+        return;
+    bool spares_course = !is_decided && result->test_case->tier != TIER_COURSE;
+    for (unsigned i = index + 1; i < schedule->count; i++) {
+        struct slot *slot = &schedule->slots[i];
+        if (slot->test_case->entry_point != result->test_case->entry_point ||
+            (spares_course && slot->test_case->tier == TIER_COURSE))
+            continue;
+        slot->is_doomed = true;
+        g_cancellable_cancel(slot->stop);
+    }
+}
+
+static bool take_result(struct schedule *schedule, unsigned index, struct result *result,
+                        GError **error)
+{
+    struct slot *slot = &schedule->slots[index];
+    if (schedule->submission->options->deadline &&
+        g_error_matches(slot->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        g_autofree char *step =
+            g_strdup_printf("while the case %s (%s) had yet to finish", slot->test_case->name,
+                            slot->test_case->description);
+        result_cut_off(result, step);
+        skip(result, slot, schedule->submission->executable.backend, "the time ran out");
+        return true;
+    }
+    if (slot->error) {
+        g_propagate_error(error, g_steal_pointer(&slot->error));
+        return false;
+    }
+    doom_the_rest(schedule, index);
+    g_ptr_array_add(result->cases, g_steal_pointer(&slot->result));
+    return true;
+}
+
+static bool collect(struct schedule *schedule, GThreadPool *pool, struct result *result,
+                    GError **error)
+{
     enum backend backend = schedule->submission->executable.backend;
-    g_autoptr(GPtrArray) doomed = g_ptr_array_new(); // entry points; NULL stands for all together
-    for (unsigned i = 0; i < count; i++) {
-        bool is_scale = slots[i].test_case->tier == TIER_SCALE;
+    for (unsigned i = 0; i < schedule->count; i++) {
+        struct slot *slot = &schedule->slots[i];
+        bool is_scale = slot->test_case->tier == TIER_SCALE;
         if (is_scale && backend == BACKEND_SIMULATOR) {
-            skip(result, slots[i].test_case, backend, "needs a GPU");
+            skip(result, slot, backend, "needs a GPU");
             continue;
         }
-        if (g_ptr_array_find(doomed, slots[i].test_case->entry_point, NULL)) {
-            skip(result, slots[i].test_case, backend, "a smaller case had to be stopped");
+        if (slot->is_doomed) {
+            skip(result, slot, backend, "a smaller case had to be stopped");
             continue;
         }
-        announce(options, result, "%s case %u of %u: %s",
-                 backend == BACKEND_GPU ? "running on the GPU," : "simulating", i + 1, count,
-                 slots[i].test_case->description);
+        announce(schedule->submission->options, result, "%s case %u of %u: %s",
+                 backend == BACKEND_GPU ? "running on the GPU," : "simulating", i + 1,
+                 schedule->count, slot->test_case->description);
         // Each scale case has the GPU to itself.
         if (is_scale)
-            g_thread_pool_push(pool, &slots[i], NULL);
-        wait_for(schedule, &slots[i]);
-        if (slots[i].error) {
-            g_propagate_error(error, g_steal_pointer(&slots[i].error));
+            g_thread_pool_push(pool, slot, NULL);
+        wait_for(schedule, slot);
+        if (!take_result(schedule, i, result, error))
             return false;
-        }
-        if (dooms_the_rest(options, slots, i))
-            g_ptr_array_add(doomed, (char *)slots[i].test_case->entry_point);
-        g_ptr_array_add(result->cases, g_steal_pointer(&slots[i].result));
     }
     return true;
 }
 
-static void pass_on_cancellation(GCancellable *cancelled, void *stop)
+static void stop_all(GCancellable *cancelled, void *data)
 {
     (void)cancelled;
-    g_cancellable_cancel(stop);
+    const struct schedule *schedule = data;
+    for (unsigned i = 0; i < schedule->count; i++)
+        g_cancellable_cancel(schedule->slots[i].stop);
+}
+
+// Against a deadline, the cases that are worth most start first. That changes no result.
+static void start_cases(struct schedule *schedule, GThreadPool *pool)
+{
+    bool has_deadline = schedule->submission->options->deadline != 0;
+    for (unsigned i = 0; i < schedule->count && has_deadline; i++)
+        if (schedule->slots[i].test_case->tier == TIER_COURSE)
+            g_thread_pool_push(pool, &schedule->slots[i], NULL);
+    for (unsigned i = 0; i < schedule->count; i++) {
+        enum tier tier = schedule->slots[i].test_case->tier;
+        if (tier == TIER_EDGE || (tier == TIER_COURSE && !has_deadline))
+            g_thread_pool_push(pool, &schedule->slots[i], NULL);
+    }
 }
 
 bool schedule_run(struct submission *submission, const GPtrArray *cases, unsigned jobs,
                   struct result *result, GError **error)
 {
-    g_autoptr(GCancellable) stop = g_cancellable_new();
-    GCancellable *outer = submission->options->cancellable;
-    gulong connection =
-        outer ? g_cancellable_connect(outer, G_CALLBACK(pass_on_cancellation), stop, NULL) : 0;
-    struct schedule schedule = {.submission = submission, .stop = stop};
+    g_autofree struct slot *slots = g_new0(struct slot, cases->len);
+    for (unsigned i = 0; i < cases->len; i++)
+        slots[i] = (struct slot){cases->pdata[i], .stop = g_cancellable_new()};
+    struct schedule schedule = {submission, slots, .count = cases->len};
     g_mutex_init(&schedule.lock);
     g_cond_init(&schedule.slot_done);
+    GCancellable *outer = submission->options->cancellable;
+    gulong connection =
+        outer ? g_cancellable_connect(outer, G_CALLBACK(stop_all), &schedule, NULL) : 0;
 
     GThreadPool *pool = g_thread_pool_new(run_slot, &schedule, (int)MAX(jobs, 1), FALSE, NULL);
-    g_autofree struct slot *slots = g_new0(struct slot, cases->len);
-    for (unsigned i = 0; i < cases->len; i++) {
-        slots[i].test_case = cases->pdata[i];
-        if (slots[i].test_case->tier != TIER_SCALE)
-            g_thread_pool_push(pool, &slots[i], NULL);
-    }
-    bool has_run = collect(&schedule, pool, slots, cases->len, result, error);
-    g_cancellable_cancel(stop);
+    start_cases(&schedule, pool);
+    bool has_run = collect(&schedule, pool, result, error);
+    stop_all(NULL, &schedule);
     g_thread_pool_free(pool, TRUE, TRUE);
+    g_cancellable_disconnect(outer, connection);
 
     for (unsigned i = 0; i < cases->len; i++) {
         case_result_free(slots[i].result);
         g_clear_error(&slots[i].error);
+        g_object_unref(slots[i].stop);
     }
-    g_cancellable_disconnect(outer, connection);
     g_mutex_clear(&schedule.lock);
     g_cond_clear(&schedule.slot_done);
     return has_run;

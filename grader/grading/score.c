@@ -60,19 +60,12 @@ static void tally_tiers(struct result *result, enum backend scored)
     }
 }
 
-// The cases that are scored together: all, or those of one entry point.
-struct group {
-    const struct result *result;
-    enum backend backend;
-    const char *entry_point;
-};
-
-static bool has_error(const struct group *group, enum finding_kind first, enum finding_kind last)
+static bool has_error(const struct case_group *group, enum finding_kind first,
+                      enum finding_kind last)
 {
     for (unsigned i = 0; i < group->result->cases->len; i++) {
         const struct case_result *one = group->result->cases->pdata[i];
-        if (one->backend != group->backend || one->test_case->tier == TIER_SCALE ||
-            one->test_case->entry_point != group->entry_point)
+        if (!case_group_has(group, one))
             continue;
         for (enum finding_kind kind = first; kind <= last; kind++) {
             if (finding_list_error(one->findings, kind))
@@ -82,7 +75,7 @@ static bool has_error(const struct group *group, enum finding_kind first, enum f
     return false;
 }
 
-static double share_right(const struct group *group, enum tier tier)
+static double share_right(const struct case_group *group, enum tier tier)
 {
     unsigned count = 0, right = 0;
     for (unsigned i = 0; i < group->result->cases->len; i++) {
@@ -90,7 +83,7 @@ static double share_right(const struct group *group, enum tier tier)
         if (one->test_case->tier == tier && one->test_case->entry_point == group->entry_point &&
             (one->backend == group->backend || tier == TIER_SCALE)) {
             count++;
-            right += is_right(one);
+            right += is_right(one) || one->is_excused;
         }
     }
     return count ? (double)right / count : 0;
@@ -107,43 +100,82 @@ struct shares {
     double parts[PART_COUNT], requirements[MAX_REQUIREMENTS];
 };
 
-static void score_group(struct result *result, const struct group *group, struct shares *shares)
+static bool lacks_price(const struct rubric *rubric, enum finding_kind kind)
 {
-    bool has_course = share_right(group, TIER_COURSE) == 1;
+    return !rubric_price(rubric, finding_kind_name(kind));
+}
+
+static bool is_own_work(const struct case_group *group, const struct rubric *rubric)
+{
+    for (enum finding_kind kind = FINDING_NO_GPU_WORK; kind <= FINDING_LIBRARY_USE; kind++)
+        if (has_error(group, kind, kind) && lacks_price(rubric, kind))
+            return false;
+    return true;
+}
+
+static void score_group(const struct case_group *group, const struct rubric *rubric,
+                        struct shares *shares)
+{
+    struct result *result = group->result;
     bool is_safe = !has_error(group, FINDING_COMPILE_ERROR, FINDING_LIBRARY_USE);
-    bool is_own_work = !has_error(group, FINDING_NO_GPU_WORK, FINDING_LIBRARY_USE);
+    bool earns_safety = rubric->count > 0 ? rubric_apply(rubric, group) : is_safe;
+    bool has_course = share_right(group, TIER_COURSE) == 1, earns = is_own_work(group, rubric);
     for (unsigned i = 0; i < result->method.count; i++) {
         const struct requirement *stated = &result->method.requirements[i].requirement;
         enum case_status status = method_status(result, stated, group->entry_point);
         // One that has no points of its own costs what any other error does.
-        is_safe &= status != CASE_FAILED || stated->is_advice || stated->points > 0;
+        if (status == CASE_FAILED && !stated->is_advice && stated->points == 0) {
+            is_safe = false;
+            earns_safety &= !lacks_price(rubric, FINDING_REQUIREMENT);
+        }
         shares->requirements[i] +=
-            has_course && is_own_work &&
+            has_course && earns &&
             (status == CASE_PASSED ||
              (result->method.is_waived && requirement_applies(stated, group->entry_point)));
     }
+    is_safe &= !result->is_cut_off;
+    earns_safety &= earns && has_course && !result->is_cut_off;
 
-    enum case_status *safety = &result->parts[PART_SAFETY].status;
-    if (!is_safe || (!has_course && *safety != CASE_FAILED))
-        *safety = is_safe ? CASE_SKIPPED : CASE_FAILED;
-    shares->parts[PART_COURSE] += is_own_work && has_course;
-    shares->parts[PART_EDGE] += is_own_work * share_right(group, TIER_EDGE);
-    shares->parts[PART_SCALE] += is_own_work * share_right(group, TIER_SCALE);
-    shares->parts[PART_SAFETY] += has_course && is_safe;
+    struct part_result *safety = &result->parts[PART_SAFETY];
+    if (!is_safe || (!has_course && safety->status != CASE_FAILED))
+        safety->status = is_safe ? CASE_SKIPPED : CASE_FAILED;
+    safety->is_excused |= earns_safety && !is_safe;
+    shares->parts[PART_COURSE] += earns && has_course;
+    shares->parts[PART_EDGE] += earns * share_right(group, TIER_EDGE);
+    shares->parts[PART_SCALE] += earns * share_right(group, TIER_SCALE);
+    shares->parts[PART_SAFETY] += earns_safety;
 }
 
-static void award_points(struct result *result, enum backend scored, const double *weights)
+// The last ones take only what is left, so that the figures add up to a score of at least 0.
+static void take_deductions(struct result *result)
 {
+    for (unsigned i = 0; i < result->deductions->len; i++) {
+        struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
+        deduction->points = MIN(deduction->points, result->score);
+        result->score = round(1e6 * (result->score - deduction->points)) / 1e6;
+    }
+    for (unsigned i = 0; i < result->cases->len; i++) {
+        const struct case_result *one = result->cases->pdata[i];
+        struct part_result *part = &result->parts[one->test_case->tier];
+        part->is_excused |= one->is_excused && part->points > 0;
+    }
+}
+
+static void award_points(struct result *result, enum backend scored,
+                         const struct grade_options *options)
+{
+    static const struct rubric none;
+    const double *weights = options->weights;
     const struct declaration *declaration = result->set->declaration;
     bool are_apart = declaration && declaration->scores_each_entry;
     unsigned groups = are_apart ? declaration->entry_count : 1;
     struct shares shares = {0};
     result->parts[PART_SAFETY].status = CASE_PASSED;
-    for (unsigned i = 0; i < groups; i++)
-        score_group(
-            result,
-            &(struct group){result, scored, are_apart ? declaration->entries[i].name : NULL},
-            &shares);
+    for (unsigned i = 0; i < groups; i++) {
+        struct case_group group = {result, scored, are_apart ? declaration->entries[i].name : NULL,
+                                   1.0 / groups};
+        score_group(&group, result->is_partial ? &none : &options->rubric, &shares);
+    }
 
     struct method_result *method = &result->method;
     for (unsigned i = 0; i < method->count; i++) {
@@ -162,6 +194,7 @@ static void award_points(struct result *result, enum backend scored, const doubl
         result->score += result->parts[i].points;
         result->max_score += weights[i];
     }
+    take_deductions(result);
 }
 
 static void give_verdict(struct result *result, bool lacks_support)
@@ -203,9 +236,12 @@ void result_conclude(struct result *result, const struct grade_options *options)
     result_merge_findings(result);
     for (int i = 0; i < PART_COUNT; i++)
         result->parts[i] = (struct part_result){0};
+    g_array_set_size(result->deductions, 0);
+    for (unsigned i = 0; i < result->cases->len; i++)
+        ((struct case_result *)result->cases->pdata[i])->is_excused = false;
     tally_tiers(result, scored);
     method_tally(result, &options->requirements);
     result->method.is_waived = gpu_decides;
-    award_points(result, scored, options->weights);
+    award_points(result, scored, options);
     give_verdict(result, is_unsupported && !gpu_decides);
 }

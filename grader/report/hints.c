@@ -9,8 +9,25 @@
 
 enum { MAX_COLUMNS = 100 };
 
+char *hints_absence(const struct problem_set *set)
+{
+    g_autofree char *path = set_file(set, "hints.md");
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+    g_autofree char *lesson = set_lesson(set);
+    return g_strdup_printf("This copy of the course comes without hints for %s. The grader still "
+                           "explains each mistake%s%s",
+                           set->name, lesson ? ", and the lesson may help: " : ".",
+                           lesson ? lesson : "");
+}
+
 GPtrArray *hints_read(const struct problem_set *set, GError **error)
 {
+    g_autofree char *absence = hints_absence(set);
+    if (absence) {
+        fail(error, EXIT_CANNOT_GRADE, "%s", absence);
+        return NULL;
+    }
     g_autofree char *path = set_file(set, "hints.md");
     g_autofree char *contents = NULL;
     g_file_get_contents(path, &contents, NULL, NULL);

@@ -6,6 +6,9 @@
 
 #include "grader/sets/set.h"
 
+// What to tell a student who asks, if the set comes without hints. Otherwise NULL.
+char *hints_absence(const struct problem_set *set);
+
 // Their texts, in order: at least one.
 GPtrArray *hints_read(const struct problem_set *set, GError **error);
 

@@ -46,6 +46,26 @@ static void add_parts(GString *page, const struct result *result)
     g_string_append(page, "</div>\n");
 }
 
+static void add_deductions(GString *page, const struct result *result)
+{
+    double total = 0;
+    g_string_append(page, "<h2 id=\"deductions\">Deductions</h2>\n");
+    for (unsigned i = 0; i < result->deductions->len; i++) {
+        const struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
+        page_add(page,
+                 "<div class=\"card fail\"><p><span class=\"points\">%g</span><span "
+                 "class=\"chip\">%s</span> ",
+                 0 - deduction->points, deduction->name);
+        page_add_sentence(page, deduction->message);
+        g_string_append(page, "</p></div>\n");
+        total += deduction->points;
+    }
+    page_add(page,
+             "<p class=\"faint\">Each mistake costs once, and the cases that it spoils count as "
+             "right: %g &minus; %g = %g points.</p>\n",
+             result->score + total, total, result->score);
+}
+
 static void add_time(GString *page, const char *name, const struct timing_record *timing,
                      double longest)
 {
@@ -135,6 +155,8 @@ char *html_report(const struct result *result)
     add_header(page, result);
     if (result->cases->len > 0 && !result->is_partial)
         add_parts(page, result);
+    if (result->deductions->len > 0)
+        add_deductions(page, result);
     html_add_findings(page, &listing);
     html_add_output(page, result);
     if (result->timed_case)

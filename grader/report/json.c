@@ -88,6 +88,18 @@ static json_t *requirements_to_json(const struct result *result)
     return list;
 }
 
+static json_t *deductions_to_json(const struct result *result)
+{
+    json_t *list = json_array();
+    for (unsigned i = 0; i < result->deductions->len; i++) {
+        const struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
+        json_array_append_new(list, json_pack("{ss so ss}", "name", deduction->name, "points",
+                                              json_points(deduction->points), "message",
+                                              deduction->message));
+    }
+    return list;
+}
+
 json_t *result_to_json(const struct result *result)
 {
     const struct diagnosis *diagnosis = &result->diagnosis;
@@ -107,5 +119,6 @@ json_t *result_to_json(const struct result *result)
                           "partial", result->is_partial, "tiers", parts_to_json(result), "cases",
                           cases, "timing", timing_to_json(result), "speed", speed_to_json(result)));
     json_object_set_new(object, "requirements", requirements_to_json(result));
+    json_object_set_new(object, "deductions", deductions_to_json(result));
     return object;
 }

@@ -56,6 +56,15 @@ static void print_parts(FILE *stream, const struct result *result, const struct 
     }
 }
 
+static void print_deductions(FILE *stream, const struct result *result, const struct style *style)
+{
+    for (unsigned i = 0; i < result->deductions->len; i++) {
+        const struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
+        fprintf(stream, "  deduction        %s%4g%s     %s: %s\n", style->red,
+                0 - deduction->points, style->plain, deduction->name, deduction->message);
+    }
+}
+
 static void print_cases(FILE *stream, const struct result *result, const struct style *style)
 {
     for (unsigned i = 0; i < result->cases->len; i++) {
@@ -93,7 +102,7 @@ static void print_verdict(FILE *stream, const struct result *result)
     terminal_verdict(stream, &result->diagnosis, "GRADED");
     if (result->diagnosis.verdict == VERDICT_ERROR)
         fprintf(stream, ": %s.\n", result->diagnosis.error);
-    else if (result->cases->len == 0)
+    else if (result->cases->len == 0 && !result->is_cut_off)
         fputs(": the file does not compile.\n", stream);
     else if (result->is_partial)
         fputs(" on this case alone.\n", stream);
@@ -122,6 +131,7 @@ void terminal_report(FILE *stream, const struct result *result, bool shows_all)
         print_parts(stream, result, &style);
     if (result->cases->len > 0)
         print_method(stream, result, &style);
+    print_deductions(stream, result, &style);
     if (result->timed_case)
         print_timing(stream, result);
     fputc('\n', stream);
