@@ -22,7 +22,7 @@ static const char *const left_out =
     "^docs/(instructors|keys|gradescope|grading-machines|copying|adding-a-set|set-reference|"
     "architecture|conformance|performance)\\.md$|"
     "^(?!problem_sets/[^/]+/student_func\\.cu$|utils/bench_probes\\.cu$|grader/cli/new_set/"
-    ").*\\.cu$";
+    "|docs/examples/(reverse|brighten)\\.cu$).*\\.cu$";
 
 static void file_clear(void *data)
 {

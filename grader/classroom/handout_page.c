@@ -51,23 +51,31 @@ static bool is_dead(const struct handout_page *page, const char *target)
     return !g_hash_table_contains(page->paths, path);
 }
 
+static bool cites_absent_part(const struct handout_page *page, const char *text)
+{
+    return page->is_ours && text_matches(absent_parts, text);
+}
+
 static gboolean fit_link(const GMatchInfo *match, GString *result, void *page)
 {
     g_autofree char *whole = g_match_info_fetch(match, 0), *lead = group(match, "lead"),
                     *picture = group(match, "picture"), *words = group(match, "words"),
                     *target = group(match, "target");
+    bool has_words = !*lead && !*picture;
+    bool is_the_point =
+        text_matches("^\\S*(/\\S*|\\.md`?)$", words) || cites_absent_part(page, target);
     if (!is_dead(page, target))
         g_string_append(result, whole);
-    else if (*lead == 'N' || (!*lead && !*picture && text_matches("^\\S*(/\\S*|\\.md`?)$", words)))
+    else if (g_str_has_prefix(lead, "Next") || (has_words && is_the_point))
         g_string_append(result, GAP);
-    else if (!*lead && !*picture)
+    else if (has_words)
         g_string_append(result, words);
     return FALSE;
 }
 
 static bool must_go(const struct handout_page *page, const char *text)
 {
-    return strstr(text, GAP) || (page->is_ours && text_matches(absent_parts, text)) ||
+    return strstr(text, GAP) || cites_absent_part(page, text) ||
            (page->lacks_hints && strstr(text, "cs344 hint"));
 }
 

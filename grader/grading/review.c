@@ -112,6 +112,8 @@ static void drop_unwritten_mismatches(const GPtrArray *cases)
 static bool review_variables(struct review *review, GError **error)
 {
     struct result *result = review->result;
+    if (result->is_cut_off)
+        return true;
     result_merge_findings(result);
     const struct finding *worst = diagnosis_first_error(&result->diagnosis);
     struct case_result *first = worst ? result_case_of(result, worst) : result->cases->pdata[0];

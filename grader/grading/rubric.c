@@ -165,8 +165,7 @@ static bool has_done_nothing(const struct marking *marking)
         const struct case_result *one = marking->cases->pdata[i];
         if (one->test_case->judges_gpu_work && !one->output_is_right && one->records.has_totals &&
             one->records.calls_done > 0 && !case_shows_gpu_work(one) &&
-            !finding_list_error(one->findings, FINDING_LAUNCH_FAILURE) &&
-            !finding_list_error(one->findings, FINDING_API_ERROR))
+            !finding_list_error(one->findings, FINDING_LAUNCH_FAILURE))
             return true;
     }
     return false;
@@ -178,8 +177,9 @@ static bool is_proven(const struct marking *marking, bool counts_patterns)
     bool has_course = true, has_tiny = false;
     for (unsigned i = 0; i < marking->cases->len; i++) {
         const struct case_result *one = marking->cases->pdata[i];
-        bool is_right = one->output_is_right ||
-                        ((counts_patterns || one->is_excused) && price_of_pattern(marking, one));
+        bool is_right =
+            one->output_is_right || ((counts_patterns || has_own_wrong_output(marking, one)) &&
+                                     price_of_pattern(marking, one));
         right += is_right;
         has_course &= is_right || one->test_case->tier != TIER_COURSE;
         has_tiny |= is_right && strstr(one->test_case->name, "tiny");

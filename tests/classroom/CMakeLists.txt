@@ -12,4 +12,5 @@ set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/
                 "CS344_NVCC=${CS344_NVCC}")
 add_script_tests(classroom SCRIPTS downloads LABELS quick)
 add_script_tests(classroom SCRIPTS keys grades released shortcuts exports slurm)
+add_script_tests(classroom SCRIPTS deductions gradescope)
 add_script_tests(classroom SCRIPTS gpu LABELS gpu SERIAL)

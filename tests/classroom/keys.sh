@@ -24,6 +24,15 @@ test_mistakes_are_refused() {
     refused '[weights]\ncourse = 0\nedge = 0\nsafety = 0\n' "all its weights are 0"
     refused '[speed]\npoints = 5\nzero_at = 2\n' "less than full_at"
     refused '[speed]\ncase = corse\n' "'course'"
+    refused '[deductions]\nrase = 10\n' "Did you mean 'race'?"
+    refused '[deductions]\ninclusive_scna = 10\n' "Did you mean 'inclusive_scan'?"
+    refused '[deductions blur]\nfilter_fliped = 10\n' "Did you mean 'filter_flipped'?"
+    refused '[deductions scna]\ninclusive_scan = 10\n' "Did you mean 'scan'?"
+    refused '[deductions]\nrace = -10\n' "the points to take off"
+    refused '[deductions]\nrace = 101%\n' "more than the 100 points"
+    refused '[deductions]\ncompile_error = 10\n' "can only be 100%"
+    refused '[gradescope]\nvisibility = after_due\n' "Did you mean 'after_due_date'?"
+    refused '[gradescope]\ntimeout_minutes = 600\n' "from 0.1 to 120"
     refused '\xff\xfe[\0k\0' "UTF-16"
     expect 2 grade scan "$solution" --key missing.key
     complains "missing.key"
@@ -45,6 +54,32 @@ test_as_windows_saves_it() {
 test_the_example_is_valid() {
     expect 0 grade scan "$solution" --key "$root/docs/examples/scan.key" --case one --json
     json '.max_score == 100'
+}
+
+# A key that is accepted gets as far as the missing file.
+accepted() {
+    expect 2 grade "$1" missing.cu --key "$2"
+    complains missing.cu
+}
+
+test_the_recommended_key_suits_every_set() {
+    local set
+    for set in "$root"/problem_sets/*/ "$root/tests/authoring/transpose"; do
+        accepted "$set" "$root/docs/examples/recommended.key"
+    done
+    # Where its other sets are not known, as in an autograder.
+    for set in "$root"/problem_sets/*/; do
+        sed "/^\[deductions $(basename "$set")]/! s/^\[deductions .*[^]]/&_/" "$root/docs/examples/recommended.key" >other.key
+        accepted "$set" other.key
+    done
+}
+
+test_every_shared_pattern_can_have_a_deduction() {
+    grep -hoPz 'mismatch_explain\(\s*mismatch,\s*"\K\w+' "$root"/grader/sets/*.c | sort -zu |
+        xargs -0 printf '%s = 1\n' >names
+    (($(wc -l <names) > 10))
+    put all.key "[deductions]"$'\n'"$(cat names)"
+    accepted scan all.key
 }
 
 run_test "$@"

@@ -17,7 +17,7 @@ test_early_ends() {
 
 test_endless_kernel_skips_larger_cases() {
     ends_with spins_on_device timeout "" --jobs 2
-    json '[.cases[] | select(.status != "skipped") | .name] == ["tiny"] and .score == 0'
+    json '[.cases[] | select(.status != "skipped") | .name] == ["tiny", "course"] and .score == 0'
 }
 
 test_endless_host_loop() {
