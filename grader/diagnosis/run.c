@@ -39,7 +39,11 @@ static struct finding *explain_broken_limit(const struct run *run)
     const char *option = source_is_program(run->executable->source) ? limits[limit].option : NULL;
     g_autofree char *hint = g_strconcat(limits[limit].hint, option ? " If it is meant, " : NULL,
                                         option, " raises the limit.", NULL);
-    return ending(finding_new(limits[limit].kind, "the program was stopped %s", words), hint);
+    struct finding *finding = finding_new(limits[limit].kind, "the program was stopped %s", words);
+    // The figure in the message grows with the case.
+    g_free(finding->cause);
+    finding->cause = g_strdup(limits[limit].hint);
+    return ending(finding, hint);
 }
 
 static struct finding *explain_silent_end(const struct run *run)

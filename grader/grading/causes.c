@@ -117,3 +117,15 @@ bool cause_explains_output(const struct case_group *group, const struct finding 
     }
     return true;
 }
+
+// A stray read gives 0, just as a mistake in the method might. Then the file is right without it.
+bool cause_explains_pattern(const struct case_group *group, const struct finding *cause)
+{
+    const GPtrArray *cases = group->result->cases;
+    for (unsigned i = 0; i < cases->len && cause && kind_is_memory_fault(cause->kind); i++) {
+        const struct case_result *one = cases->pdata[i];
+        if (case_group_has(group, one) && one->output_is_right && !case_shows(one, cause))
+            return true;
+    }
+    return false;
+}

@@ -115,6 +115,19 @@ static bool has_own_wrong_output(const struct marking *marking, const struct cas
     return mismatch && (!cause || !cause_explains_output(marking->group, cause, mismatch));
 }
 
+// A set cannot recognise a mistake in every input. If it has in the course case, that stands for
+// all.
+static bool has_pattern_in_course(const struct marking *marking)
+{
+    for (unsigned i = 0; i < marking->cases->len; i++) {
+        const struct case_result *one = marking->cases->pdata[i];
+        if (one->test_case->judges_gpu_work && has_own_wrong_output(marking, one) &&
+            price_of_pattern(marking, one))
+            return true;
+    }
+    return false;
+}
+
 // Whether the output is wrong in the same way, or as vaguely, where there is no fault to blame.
 static bool is_wrong_anyway(const struct marking *marking, const struct finding *mismatch)
 {
@@ -129,12 +142,14 @@ static bool is_wrong_anyway(const struct marking *marking, const struct finding 
 
 static void excuse_wrong_outputs(struct marking *marking)
 {
+    bool is_explained = has_pattern_in_course(marking);
     for (unsigned i = 0; i < marking->cases->len; i++) {
         struct case_result *one = marking->cases->pdata[i];
         // A case has no records if the file lacks its entry point.
         if (!one->records.findings || !has_own_wrong_output(marking, one))
             continue;
-        one->is_excused = charge_output(marking, one);
+        one->is_excused =
+            (is_explained && !price_of_pattern(marking, one)) || charge_output(marking, one);
         if (!one->is_excused)
             g_ptr_array_add(marking->unexcused, (void *)mismatch_of(one));
     }
@@ -200,7 +215,9 @@ static void ask_for_proof(struct marking *marking)
     bool needs_patterns = !is_proven(marking, false);
     for (unsigned i = 0; i < marking->cases->len && needs_patterns; i++) {
         const struct case_result *one = marking->cases->pdata[i];
-        if (price_of_pattern(marking, one))
+        if (price_of_pattern(marking, one) &&
+            !cause_explains_pattern(marking->group,
+                                    cause_of_case(marking->group, marking->causes, one)))
             charge(marking, price_of_pattern(marking, one), mismatch_of(one));
     }
 }

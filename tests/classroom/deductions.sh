@@ -52,6 +52,17 @@ test_points_on_the_terminal() {
     prints "FAIL: 8 of 10 points"
 }
 
+test_a_stray_read_is_not_charged_for_its_pattern() {
+    expect 1 grade blur "$root/student/mistakes/blur/three_planes.cu" --key "$key" --json
+    json 'any(.findings[]; .pattern == "border_not_clamped")'
+    adds_up 75 out_of_bounds
+}
+
+test_a_pattern_stands_for_the_cases_that_it_does_not_fit() {
+    expect 1 grade nanargmax "$root/student/mistakes/nanargmax/starts_from_first_value.cu" --key "$key" --json
+    adds_up 85 started_from_nan
+}
+
 test_an_entry_point_bears_its_share() {
     expect 1 grade warp_reduce "$root/student/mistakes/warp_reduce/lock_step.cu" --key "$key" --json
     adds_up 40 race

@@ -16,7 +16,8 @@ test_early_ends() {
 }
 
 test_endless_kernel_skips_larger_cases() {
-    ends_with spins_on_device timeout "" --jobs 2
+    printf '[limits]\ntime_factor = 0.2\n' >quick.key
+    ends_with spins_on_device timeout "" --jobs 2 --key quick.key
     json '[.cases[] | select(.status != "skipped") | .name] == ["tiny", "course"] and .score == 0'
 }
 
