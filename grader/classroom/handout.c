@@ -19,7 +19,8 @@ static const char *const parts[] = {
 // Hidden files, backups, keys, pages that are not for students, and all CUDA files but ours.
 static const char *const left_out =
     "(?<!^student)/\\.|(~|\\.(bak|orig|key|zip|csv|pyc))$|"
-    "^docs/(instructors|keys|gradescope|grading-machines|copying|adding-a-set|set-reference|"
+    "^docs/"
+    "(instructors|gradebook|keys|gradescope|grading-machines|copying|adding-a-set|set-reference|"
     "architecture|conformance|performance)\\.md$|"
     "^(?!problem_sets/[^/]+/student_func\\.cu$|utils/bench_probes\\.cu$|grader/cli/new_set/"
     "|docs/examples/(reverse|brighten)\\.cu$).*\\.cu$";

@@ -115,14 +115,15 @@ static bool has_own_wrong_output(const struct marking *marking, const struct cas
     return mismatch && (!cause || !cause_explains_output(marking->group, cause, mismatch));
 }
 
-// A set cannot recognise a mistake in every input. If it has in the course case, that stands for
-// all.
-static bool has_pattern_in_course(const struct marking *marking)
+// A set cannot recognise a mistake in every input. So one that it finds in the course case, or in
+// half of all, stands for the rest.
+static bool has_prevailing_pattern(const struct marking *marking)
 {
+    unsigned count = 0;
     for (unsigned i = 0; i < marking->cases->len; i++) {
         const struct case_result *one = marking->cases->pdata[i];
-        if (one->test_case->judges_gpu_work && has_own_wrong_output(marking, one) &&
-            price_of_pattern(marking, one))
+        bool fits = has_own_wrong_output(marking, one) && price_of_pattern(marking, one);
+        if (fits && (one->test_case->judges_gpu_work || 2 * ++count >= marking->cases->len))
             return true;
     }
     return false;
@@ -142,7 +143,7 @@ static bool is_wrong_anyway(const struct marking *marking, const struct finding 
 
 static void excuse_wrong_outputs(struct marking *marking)
 {
-    bool is_explained = has_pattern_in_course(marking);
+    bool is_explained = has_prevailing_pattern(marking);
     for (unsigned i = 0; i < marking->cases->len; i++) {
         struct case_result *one = marking->cases->pdata[i];
         // A case has no records if the file lacks its entry point.
