@@ -4,10 +4,9 @@
 set -euo pipefail
 umask 022
 
-if ! dpkg-query --status libarchive-dev libcsv-dev &>/dev/null; then
+if ! dpkg-query --status libarchive-dev &>/dev/null; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
-        libarchive-dev libcsv-dev
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends libarchive-dev
 fi
 
 rm -rf /opt/cs344
