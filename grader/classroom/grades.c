@@ -44,13 +44,13 @@ static void add_sentences(GString *table, const GPtrArray *sentences)
     csv_add_text(table, text->str);
 }
 
-// The sum of a field over the requirements.
-static double method_total(const struct row *row, const char *field)
+// The sum of a field over one of the result's lists.
+static double total_of(const struct row *row, const char *name, const char *field)
 {
-    const json_t *requirements = json_object_get(row->result, "requirements");
+    const json_t *list = json_object_get(row->result, name);
     double total = 0;
-    for (size_t i = 0; i < json_array_size(requirements); i++)
-        total += json_number_value(json_object_get(json_array_get(requirements, i), field));
+    for (size_t i = 0; i < json_array_size(list); i++)
+        total += json_number_value(json_object_get(json_array_get(list, i), field));
     return total;
 }
 
@@ -77,10 +77,12 @@ static void add_grades(GString *table, const struct gradebook *book, const struc
     csv_add_text(table, row->choice.file ? row->choice.file : "");
     csv_add_text(table, row->choice.note);
     csv_add_text(table, report);
-    json_auto_t *method = json_real(method_total(row, "points"));
+    json_auto_t *method = json_real(total_of(row, "requirements", "points"));
     if (has_method)
         add_points(table, row, method);
     g_autoptr(GPtrArray) guesses = row_guesses(row);
+    json_auto_t *deducted = json_real(total_of(row, "deductions", "points"));
+    add_points(table, row, deducted);
     add_points(table, row, json_object_get(row->result, "score"));
     add_sentences(table, row->reasons);
     add_sentences(table, guesses);
@@ -93,8 +95,9 @@ char *table_of_grades(const struct gradebook *book)
                                   "course,edge,safety,scale,speed,file,note,report");
     bool has_method = false;
     FOR_EACH_ROW (row, book)
-        has_method |= method_total(row, "max_points") > 0;
-    g_string_append_printf(table, "%s,earned,adjustment,guess\n", has_method ? ",method" : "");
+        has_method |= total_of(row, "requirements", "max_points") > 0;
+    g_string_append_printf(table, "%s,deducted,earned,adjustment,guess\n",
+                           has_method ? ",method" : "");
     FOR_EACH_ROW (row, book)
         add_grades(table, book, row, has_method);
     return g_string_free(table, FALSE);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "grader/classroom/folder.h"
+#include "grader/classroom/key.h"
 #include "grader/report/html.h"
 #include "grader/report/json.h"
 #include "grader/sets/files.h"
@@ -51,28 +52,13 @@ static char *student_path(const struct ledger *ledger, const char *folder, const
 static char *digest_rules(const struct class_options *options, const struct lab *lab)
 {
     const struct grade_options *grading = &options->grading;
-    const struct speed_rule *speed = &grading->speed;
-    g_autoptr(GString) rules = g_string_new(lab->toolkit.version);
-    g_string_append_printf(rules, " %d %d %d %d %" G_GUINT64_FORMAT, options->goes_without_sandbox,
-                           grading->backend, grading->allow_library, grading->seed_is_private,
-                           grading->seed);
-    for (int i = 0; i < PART_COUNT; i++)
-        g_string_append_printf(rules, " %a", grading->weights[i]);
-    g_string_append_printf(rules, " %a %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %a %a %a %s",
-                           grading->limits.time_factor, grading->limits.memory_bytes,
-                           grading->limits.output_bytes, speed->points, speed->full_at,
-                           speed->zero_at, speed->test_case ? speed->test_case->name : "");
-    for (unsigned i = 0; i < grading->requirements.count; i++) {
-        const struct requirement *one = &grading->requirements.list[i];
-        g_string_append_printf(rules, " %d %s %a %d %a %s", one->measure,
-                               one->entry_point ? one->entry_point : "", one->limit, one->is_advice,
-                               one->points, one->hint ? one->hint : "");
-    }
-
+    g_autofree char *settings = key_describe(grading);
+    g_autofree char *rules =
+        g_strdup_printf("%s %d %s", lab->toolkit.version, options->goes_without_sandbox, settings);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     set_digest(grading->set, checksum);
     g_autofree char *simulator = path_of_library("libcs344_simulator.a");
-    g_checksum_update(checksum, (guchar *)rules->str, -1);
+    g_checksum_update(checksum, (guchar *)rules, -1);
     file_digest("/proc/self/exe", checksum);
     file_digest(simulator, checksum);
     return g_strdup(g_checksum_get_string(checksum));

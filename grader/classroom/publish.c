@@ -25,6 +25,21 @@ static bool write_table(struct gradebook *book, const char *name, char *text, GE
     return is_written;
 }
 
+static void mention_unproven(struct gradebook *book)
+{
+    FOR_EACH_ROW (row, book) {
+        const json_t *deductions = json_object_get(row->result, "deductions");
+        for (size_t i = 0; i < json_array_size(deductions) && isnan(row->adjustment.score); i++)
+            if (g_strcmp0(json_string_value(json_object_get(json_array_get(deductions, i), "name")),
+                          UNPROVEN) == 0 &&
+                row->grade > 0)
+                sentences_add(book->notices,
+                              "%s has %g, since too few cases are right to tell one slip from a "
+                              "file that does not work.",
+                              row->student->name, row->grade);
+    }
+}
+
 static bool write_index(const struct gradebook *book, GError **error)
 {
     g_autofree char *path = g_build_filename(book->options->output, "index.html", NULL);
@@ -67,6 +82,7 @@ bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GErr
     if (options->grading.seed == PUBLIC_SEED)
         sentences_add(book->notices, "%s", PUBLIC_SEED_WARNING);
     adjustments_apply(book);
+    mention_unproven(book);
     ledger_remove_others(ledger, book->rows);
     if (!changes_find(book, error) ||
         !write_table(book, "grades.csv", table_of_grades(book), error) ||

@@ -13,4 +13,5 @@ set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/
 add_script_tests(classroom SCRIPTS downloads rosters adjustments LABELS quick)
 add_script_tests(classroom SCRIPTS term)
 add_script_tests(classroom SCRIPTS keys grades released shortcuts exports slurm)
+add_script_tests(classroom SCRIPTS deductions gradescope)
 add_script_tests(classroom SCRIPTS gpu LABELS gpu SERIAL)

@@ -37,7 +37,8 @@ make_download() {
     hand_in 8 student_func.cu "$wrong"
     hand_in 9 student_func.cu "$right"
     hand_in 10 student_func.cu "$right"
-    for number in {11..38}; do
+    hand_in 11 student_func.cu "$(sed 's/getenv("MISTAKES")/"inclusive"/' "$fixtures/mistakes.cu")"
+    for number in {12..38}; do
         hand_in "$number" student_func.cu "$wrong"
     done
     pack submissions.zip in
@@ -48,7 +49,7 @@ test_a_class_of_forty() {
     need_sandbox
     make_rosters
     make_download
-    put scan.key $'[key]\nseed = 987654321987'
+    sed 's/^# seed =/seed = 987654321987/' "$root/docs/examples/recommended.key" >scan.key
     put out/policy.ini $'[late]\npercent_per_day = 10\nmost_percent = 40\ngrace_hours = 1'
     put out/adjustments.csv 'student,days_late,extension_days,score,reason
 p6,2,2,,"ill, with a note"
@@ -59,12 +60,13 @@ N8 Pupil,,,55.5,right but for the first line'
     prints "40 students: 8 passed, 29 failed, 3 not graded."
     omits "public seed"
 
-    local grades='{"1": 100, "2": 100, "3": 100, "5": 90, "6": 100, "7": 60, "8": 55.5, "9": 70, "10": 100} +
-                  ([range(11; 39) | {(tostring): 0}] | add)'
+    local grades='{"1": 100, "2": 100, "3": 100, "5": 90, "6": 100, "7": 60, "8": 55.5, "9": 70, "10": 100, "11": 85} +
+                  ([range(12; 39) | {(tostring): 0}] | add)'
     table out/canvas.csv "map({(.ID | tonumber - 500 | tostring): (.[\"Scan (7)\"] | tonumber * 10)}) | add == $grades"
     table out/moodle.csv "map({(.Identifier[12:]): (.Grade | tonumber)}) | add == $grades"
     rows 'map(select(.guess != "") | .id) | sort[:4] == ["501", "502", "503", "505"]'
     row "Pupil, N7" '.earned == "100" and .adjustment == "9 days late: 40% of 100 points, which takes off 40."'
+    row "Pupil, N11" '.deducted == "15" and .earned == "85"'
     rows 'map(select(.first_finding == "no_submission") | .id) == ["539", "540"]'
 
     # Canvas takes the first two numbers of a name for the student and the attachment.

@@ -16,8 +16,9 @@ test_early_ends() {
 }
 
 test_endless_kernel_skips_larger_cases() {
-    ends_with spins_on_device timeout "" --jobs 2
-    json '[.cases[] | select(.status != "skipped") | .name] == ["tiny"] and .score == 0'
+    printf '[limits]\ntime_factor = 0.2\n' >quick.key
+    ends_with spins_on_device timeout "" --jobs 2 --key quick.key
+    json '[.cases[] | select(.status != "skipped") | .name] == ["tiny", "course"] and .score == 0'
 }
 
 test_endless_host_loop() {
