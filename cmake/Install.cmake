@@ -16,7 +16,8 @@ foreach(folder IN LISTS data_folders ITEMS cmake grader simulator)
   install(DIRECTORY "${folder}/" DESTINATION "share/cs344/${folder}" OPTIONAL USE_SOURCE_PERMISSIONS
           PATTERN __pycache__ EXCLUDE)
 endforeach()
-install(FILES README.md CMakeLists.txt environment.yml .clang-format DESTINATION share/cs344 OPTIONAL)
+install(FILES README.md CMakeLists.txt environment.yml .clang-format .gitattributes
+        DESTINATION share/cs344 OPTIONAL)
 install(PROGRAMS cs344 cs344-nvcc DESTINATION share/cs344)
 
 set(CPACK_GENERATOR DEB)

@@ -187,7 +187,8 @@ configure() {
         generator=(-G Ninja)
     fi
     cmake -S "$root" -B "$build" "${generator[@]}" "-DCS344_NVCC=$nvcc" \
-        ${CS344_WERROR:+"-DCS344_WERROR=$CS344_WERROR"}
+        ${CS344_WERROR:+"-DCS344_WERROR=$CS344_WERROR"} \
+        ${CS344_PORTABLE:+"-DCS344_PORTABLE=$CS344_PORTABLE"}
 }
 
 build_project() {

@@ -1,5 +1,5 @@
-# These need no optional library: `cs344 grade` reads key files too.
-set(basics handout.c key.c speed.c)
+# These need no optional library: `cs344 grade` reads key files too, and `doctor` tries the sandbox.
+set(basics handout.c key.c sandbox.c speed.c trial.c)
 add_library(cs344_classroom_basics STATIC ${basics})
 target_link_libraries(cs344_classroom_basics PUBLIC cs344_bench cs344_report cs344_registry)
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "grader/classroom/trial.h"
 #include "grader/support/paths.h"
 
 #define SCRATCH_BYTES "134217728"
@@ -80,7 +81,10 @@ static void show_tools(GArray *mounts, const struct toolkit *toolkit)
         show(mounts, system[i]);
     show(mounts, toolkit->folder);
     show_program(mounts, toolkit->nvcc);
-    show_program(mounts, g_getenv("NVCC_CCBIN") ? g_getenv("NVCC_CCBIN") : "gcc");
+    // Debian's and Ubuntu's is a link into /etc, and nvcc cannot find its own parts without it.
+    g_autofree char *profile = g_build_filename(toolkit->folder, "bin", "nvcc.profile", NULL);
+    show(mounts, profile);
+    show_program(mounts, toolkit->host_compiler);
     show_program(mounts, "addr2line");
     const char *search_path = g_getenv("LD_LIBRARY_PATH");
     g_auto(GStrv) folders = g_strsplit(search_path ? search_path : "", ":", -1);
@@ -204,25 +208,6 @@ static char **make_words(const struct lab *lab, const char *bwrap, GArray *mount
     return g_strv_builder_end(words);
 }
 
-// Otherwise a sandbox that is broken would look like a class whose files all are.
-static bool try_out(const struct lab *lab, char **sandbox, GError **error)
-{
-    g_autofree char *folder = workspace_make_folder(lab->workspace, error);
-    g_autofree char *header = path_of_resource("utils/cs344.h");
-    g_autofree char *library = path_of_library("libcs344_worker.a");
-    const char *words[] = {"sh",
-                           "-c",
-                           "\"$0\" --version >/dev/null && cat \"$@\" >/dev/null && echo ready",
-                           lab->toolkit.nvcc,
-                           header,
-                           library,
-                           NULL};
-    struct supervision supervision = {lab->workspace, .sandbox = (const char *const *)sandbox};
-    g_autofree char *output = folder ? process_capture(&supervision, folder, words, error) : NULL;
-    return output && (g_str_has_suffix(output, "ready\n") ||
-                      fail(error, EXIT_CANNOT_GRADE, "%.300s", g_strstrip(output)));
-}
-
 char **sandbox_open(const struct lab *lab, const char *const *secrets, bool has_gpu, GError **error)
 {
     g_autofree char *bwrap = g_find_program_in_path("bwrap");
@@ -235,7 +220,9 @@ char **sandbox_open(const struct lab *lab, const char *const *secrets, bool has_
     show_tools(mounts, &lab->toolkit);
     hide_secrets(mounts, lab, secrets);
     g_auto(GStrv) words = make_words(lab, bwrap, mounts, has_gpu);
-    return try_out(lab, words, error) ? g_steal_pointer(&words) : NULL;
+    return trial_start(lab, words, error) && trial_compile(lab, words, error)
+               ? g_steal_pointer(&words)
+               : NULL;
 }
 
 char **sandbox_open_as_other_user(const struct lab *lab, GError **error)
@@ -248,5 +235,5 @@ char **sandbox_open_as_other_user(const struct lab *lab, GError **error)
     chmod(lab->workspace->folder, 0711);
     g_autofree char *confine = path_of_library("confine");
     g_auto(GStrv) words = g_strdupv((char *[]){confine, NULL});
-    return try_out(lab, words, error) ? g_steal_pointer(&words) : NULL;
+    return trial_start(lab, words, error) ? g_steal_pointer(&words) : NULL;
 }

@@ -5,7 +5,8 @@
 #include "grader/grading/grade.h"
 
 // Bubblewrap. `secrets` are files and folders to be kept out of sight even if they lie among the
-// system's; it ends with NULL. Fails if the sandbox cannot start on this machine.
+// system's; it ends with NULL. Fails if a program cannot be built and run in it, with a message
+// as in trial.h.
 char **sandbox_open(const struct lab *lab, const char *const *secrets, bool has_gpu,
                     GError **error);
 

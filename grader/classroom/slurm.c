@@ -40,6 +40,12 @@ static char *run_sbatch(const char *log_folder, GStrvBuilder *list, const char *
                                   G_SUBPROCESS_FLAGS_STDERR_MERGE);
     // Slurm reads "%" and "\" in the path of a log as patterns, so that path is a relative one.
     g_subprocess_launcher_set_cwd(launcher, log_folder);
+    // A job inherits our environment, and would take the cards that it names for its own.
+    g_subprocess_launcher_unsetenv(launcher, "CUDA_VISIBLE_DEVICES");
+    g_subprocess_launcher_unsetenv(launcher, "SLURM_JOB_GPUS");
+    g_subprocess_launcher_unsetenv(launcher, "SLURM_STEP_GPUS");
+    // Some clusters set this to NONE, and the toolchain is found through the environment.
+    g_subprocess_launcher_unsetenv(launcher, "SBATCH_EXPORT");
     g_autoptr(GSubprocess) sbatch =
         g_subprocess_launcher_spawnv(launcher, (const char *const *)words, error);
     g_autoptr(GBytes) input = g_bytes_new(script, strlen(script));

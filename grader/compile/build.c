@@ -11,6 +11,7 @@
 #include "grader/compile/libraries.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/compile/passes.h"
+#include "grader/compile/processor.h"
 #include "grader/compile/resources.h"
 #include "grader/compile/stand_ins.h"
 #include "grader/support/error.h"
@@ -43,7 +44,7 @@ static bool builder_start(struct worker_builder *builder, struct build *build,
     // Unlike a link, this gives the headers a path that is the same in every build.
     builder->settings[0] = g_strconcat("CPATH=", builder->utils, g_getenv("CPATH") ? ":" : NULL,
                                        g_getenv("CPATH"), NULL);
-    return build->folder != NULL;
+    return build->folder && (request->device || processor_check(error));
 }
 
 static void builder_finish(struct worker_builder *builder)

@@ -41,10 +41,20 @@ static bool rule_out(struct device *device, enum device_state state, const char 
     return false;
 }
 
+// Unless a cluster turns on ConstrainDevices, a job can open the cards that others were given.
+static bool is_slurm_job_without_gpu(void)
+{
+    return g_getenv("SLURM_JOB_ID") && !g_getenv("SLURM_JOB_GPUS") &&
+           !g_getenv("SLURM_STEP_GPUS") && !g_getenv("CUDA_VISIBLE_DEVICES");
+}
+
 static bool ask_driver(struct device *device)
 {
     struct driver driver;
-    int status = driver_load(&driver) ? driver.start(0) : STUB_LIBRARY;
+    bool is_loaded = driver_load(&driver);
+    if (is_loaded && is_slurm_job_without_gpu())
+        return rule_out(device, DEVICE_NOT_ALLOTTED, "Slurm gave this job no GPU");
+    int status = is_loaded ? driver.start(0) : STUB_LIBRARY;
     if (status == STUB_LIBRARY)
         return rule_out(device, DEVICE_NO_DRIVER, "no NVIDIA driver is installed");
     driver.version(&device->driver_version);

@@ -8,7 +8,8 @@ enum device_state {
     DEVICE_NO_DRIVER,
     DEVICE_OLD_DRIVER, // older than the toolkit: the runtime's error 35
     DEVICE_NOT_FOUND,
-    DEVICE_TOO_OLD, // the toolkit has dropped this card, or a set needs a later one
+    DEVICE_TOO_OLD,      // the toolkit has dropped this card, or a set needs a later one
+    DEVICE_NOT_ALLOTTED, // by Slurm
 };
 
 struct device {

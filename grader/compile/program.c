@@ -10,6 +10,7 @@
 
 #include "grader/compile/cache.h"
 #include "grader/compile/lambdas.h"
+#include "grader/compile/processor.h"
 #include "grader/support/error.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -211,6 +212,8 @@ static GPtrArray *compile_units(const struct program_request *request,
                                 const struct supervision *supervision, const char *stage,
                                 GError **error)
 {
+    if (!request->device && !processor_check(error))
+        return NULL;
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func(unit_free);
     g_auto(GStrv) sources = nvcc_line_files(request->line, true);
     bool has_spare_core = g_str_equal(stage, "-c") && request->jobs >= 2 * g_strv_length(sources);

@@ -24,6 +24,14 @@ static char **list_candidates(void)
     return g_strv_builder_end(candidates);
 }
 
+// The first step is the host compiler's, whether a variable, a script or nvcc.profile chose it.
+static char *read_host_compiler(const char *steps)
+{
+    g_autofree char *quoted = text_capture("^#\\$ ((?:\"[^\"]*\"|[^\\s\"=])+) .* -E ", steps);
+    char *compiler = quoted ? g_shell_unquote(quoted, NULL) : NULL;
+    return compiler ? compiler : g_strdup("gcc");
+}
+
 static bool read_steps(struct toolkit *toolkit, const char *steps)
 {
     g_autofree char *programs = text_capture("^#\\$ _HERE_=(.*)$", steps);
@@ -36,6 +44,7 @@ static bool read_steps(struct toolkit *toolkit, const char *steps)
     toolkit->folder = g_path_get_dirname(programs);
     toolkit->version = g_strjoin(".", major, minor, build, NULL);
     toolkit->major = (unsigned)strtoul(major, NULL, 10);
+    toolkit->host_compiler = read_host_compiler(steps);
     toolkit->host_is_gcc = host && g_str_has_prefix(host, "gnu");
     toolkit->host_can_fill_locals =
         toolkit->host_is_gcc && strtoul(strchr(host, '=') + 1, NULL, 10) >= 120000;
@@ -92,6 +101,7 @@ void toolkit_clear(struct toolkit *toolkit)
     g_free(toolkit->nvcc);
     g_free(toolkit->folder);
     g_free(toolkit->version);
+    g_free(toolkit->host_compiler);
     g_free(toolkit->identity);
     *toolkit = (struct toolkit){0};
 }

@@ -6,9 +6,10 @@
 
 struct toolkit {
     char *nvcc;
-    char *folder;   // as nvcc spells it in the paths of its headers
-    char *version;  // "13.0.88"
-    unsigned major; // 13
+    char *folder;        // as nvcc spells it in the paths of its headers
+    char *version;       // "13.0.88"
+    unsigned major;      // 13
+    char *host_compiler; // as nvcc calls it: a path, or a name on the PATH
     bool host_is_gcc;
     bool host_can_fill_locals; // with -ftrivial-auto-var-init, which came with GCC 12
     char *identity;            // a digest of all about it that decides what it compiles a file to

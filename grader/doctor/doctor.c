@@ -64,7 +64,7 @@ bool doctor_examine(struct doctor *doctor, GError **error)
 
     bool can_compile = check_toolchain(doctor);
     check_gpus(doctor);
-    check_extras(doctor);
+    check_extras(doctor, can_compile);
     if (can_compile) {
         doctor->simulator_works = check_back_end(doctor, NULL);
         for (unsigned i = 0; i < doctor->usable_devices->len; i++)

@@ -46,6 +46,6 @@ char *doctor_gist(const char *output);
 // Returns true if nvcc can compile.
 bool check_toolchain(struct doctor *doctor);
 void check_gpus(struct doctor *doctor);
-void check_extras(struct doctor *doctor);
+void check_extras(struct doctor *doctor, bool can_compile);
 // `device` is NULL for the simulator.
 bool check_back_end(struct doctor *doctor, const struct device *device);

@@ -1,4 +1,5 @@
 // Checks the parts that grading can do without: OpenCV, the sanitizers and the sandbox.
+#include "grader/classroom/sandbox.h"
 #include "grader/compile/host_checks.h"
 #include "grader/doctor/doctor.h"
 #include "utils/picture_file.h"
@@ -46,7 +47,7 @@ static void check_host_memory(struct doctor *doctor)
         doctor_note(doctor, "host check", CHECK_OK, "AddressSanitizer checks host memory");
 }
 
-static void check_sandbox(struct doctor *doctor)
+static void check_sandbox(struct doctor *doctor, bool can_compile)
 {
     g_autofree char *bwrap = g_find_program_in_path("bwrap");
     if (!bwrap) {
@@ -54,25 +55,33 @@ static void check_sandbox(struct doctor *doctor)
         doctor_advise(doctor, "sudo apt-get install bubblewrap");
         return;
     }
-    const char *words[] = {bwrap,    "--unshare-all", "--ro-bind", "/", "/",
-                           "--proc", "/proc",         "true",      NULL};
-    g_autofree char *output = NULL;
-    if (doctor_run(doctor, words, &output)) {
-        doctor_note(doctor, "sandbox", CHECK_OK, "%s starts", bwrap);
+    if (!can_compile) {
+        doctor_note(doctor, "sandbox", CHECK_ABSENT, "it cannot be tried until nvcc works");
         return;
     }
-    g_autofree char *gist = doctor_gist(output);
-    doctor_note(doctor, "sandbox", CHECK_PROBLEM, "'cs344 class' cannot use it: %s", gist);
-    doctor_advise(doctor, "it needs user namespaces, which containers and Ubuntu's AppArmor often "
-                          "forbid.\nAsk the machine's administrator to allow them for bwrap.");
+    struct lab lab = {(struct workspace *)doctor->supervision.workspace, doctor->toolkit};
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) sandbox =
+        sandbox_open(&lab, (const char *[]){NULL}, doctor->usable_devices->len > 0, &error);
+    if (sandbox) {
+        doctor_note(doctor, "sandbox", CHECK_OK, "built and ran a program under %s", bwrap);
+        return;
+    }
+    g_auto(GStrv) parts = g_strsplit(error->message, "\n", 2);
+    doctor_note(doctor, "sandbox", CHECK_PROBLEM, "'cs344 class' cannot use it: %s", parts[0]);
+    doctor_advise(doctor, "%s",
+                  parts[1] ? parts[1]
+                           : "it needs user namespaces, which containers often forbid, and a "
+                             "toolkit that keeps to its own folders.\n"
+                             "docs/grading-machines.md has remedies.");
 }
 
-void check_extras(struct doctor *doctor)
+void check_extras(struct doctor *doctor, bool can_compile)
 {
     check_opencv(doctor);
     if (doctor->toolkit.nvcc) {
         check_sanitizer(doctor);
         check_host_memory(doctor);
     }
-    check_sandbox(doctor);
+    check_sandbox(doctor, can_compile);
 }

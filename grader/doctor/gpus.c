@@ -28,6 +28,11 @@ static bool check_driver(struct doctor *doctor, const struct device *first)
         doctor_advise(doctor, "none is needed. With an NVIDIA card, its driver adds the scale tier "
                               "and timings.");
         return false;
+    case DEVICE_NOT_ALLOTTED:
+        doctor_note(doctor, "GPU", CHECK_ABSENT, "%s", first->problem);
+        doctor_advise(doctor, "ask for one with --gres=gpu:1. Where Slurm does not hand out the "
+                              "cards, name yours in CUDA_VISIBLE_DEVICES.");
+        return false;
     case DEVICE_NOT_FOUND:
         doctor_note(doctor, "driver", CHECK_PROBLEM, "%s", first->problem);
         if (g_getenv("CUDA_VISIBLE_DEVICES"))

@@ -102,8 +102,9 @@ static void explain_rejection(struct doctor *doctor, const char *compiler, const
         doctor_note(doctor, "host compiler", CHECK_PROBLEM,
                     "CUDA %s rejects %s: it accepts versions up to %s", doctor->toolkit.version,
                     compiler, newest);
+        // The first releases of CUDA 12 ignore NVCC_CCBIN.
         doctor_advise(doctor,
-                      "sudo apt-get install g++-%s\nexport NVCC_CCBIN=g++-%s\n"
+                      "sudo apt-get install g++-%s\nexport NVCC_PREPEND_FLAGS='-ccbin g++-%s'\n"
                       "or, without root: ./cs344 setup --conda",
                       newest, newest);
     } else if (strstr(output, "exception specification is incompatible")) {
@@ -116,8 +117,8 @@ static void explain_rejection(struct doctor *doctor, const char *compiler, const
         g_autofree char *gist = doctor_gist(output);
         doctor_note(doctor, "host compiler", CHECK_PROBLEM,
                     "nvcc cannot compile an empty file with %s: %s", compiler, gist);
-        doctor_advise(doctor, "name another compiler in NVCC_CCBIN, or get a toolkit with its "
-                              "own: ./cs344 setup --conda");
+        doctor_advise(doctor, "name another compiler: export NVCC_PREPEND_FLAGS='-ccbin COMPILER'\n"
+                              "or get a toolkit with its own: ./cs344 setup --conda");
     }
 }
 

@@ -1,8 +1,7 @@
 // CUB at its best: mean and deviation in one reduction, with the sums of tuned.cu, and the median
 // by sorting. Scratch memory is kept between calls, and results go straight to host memory.
-#include <cub/device/device_reduce.cuh>
-
 #include "median_by_sorting.h"
+#include "transform_reduce.h"
 
 struct Sums {
     double offsets, squares;
@@ -29,9 +28,8 @@ void your_mean_stddev(const float *d_values, size_t numElems, float *mean, float
     static Mailbox<Sums> sums(1);
     checkCudaErrors(cudaMemcpy(pivot.values, d_values, sizeof(float), cudaMemcpyDeviceToHost));
     withScratch([&](void *d_scratch, size_t &bytes) {
-        return cub::DeviceReduce::TransformReduce(d_scratch, bytes, d_values, sums.values,
-                                                  (unsigned)numElems, Add(),
-                                                  SumsOfOne{*pivot.values}, Sums{0, 0});
+        return transformReduce(d_scratch, bytes, d_values, sums.values, (unsigned)numElems, Add(),
+                               SumsOfOne{*pivot.values}, Sums{0, 0});
     });
     checkCudaErrors(cudaStreamSynchronize(0));
 
