@@ -10,6 +10,8 @@ if(NOT (LIBARCHIVE_FOUND AND LIBCSV_FOUND))
 endif()
 set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/test-cache"
                 "CS344_NVCC=${CS344_NVCC}")
+list(APPEND environment "STAND_IN_DRIVER=$<TARGET_FILE_DIR:stand_in_driver>" "NEEDS_AVX2=${CS344_SIMD_FLAGS}")
 add_script_tests(classroom SCRIPTS downloads LABELS quick)
 add_script_tests(classroom SCRIPTS keys grades released shortcuts exports slurm)
 add_script_tests(classroom SCRIPTS gpu LABELS gpu SERIAL)
+add_script_tests(classroom SCRIPTS machines)

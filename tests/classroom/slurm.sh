@@ -86,7 +86,10 @@ test_gives_the_grades_of_a_local_run() {
     start_slurm
     expect 3 "${command[@]}" --output out --slurm --sbatch=--partition=missing
     says "Slurm refused the job"
-    expect 0 "${command[@]}" --output out --slurm --tasks 2 --sbatch=--partition=teaching
+    # The node has a card, which the shell that submits has been given, and the tasks have not.
+    LD_LIBRARY_PATH=$STAND_IN_DRIVER DRIVER_VERSION=99000 CARD_MAJOR=8 CUDA_VISIBLE_DEVICES=0 \
+        SLURM_JOB_GPUS=0 SBATCH_EXPORT=NONE \
+        expect 0 "${command[@]}" --output out --slurm --tasks 2 --sbatch=--partition=teaching
     prints "2 tasks for 2 students"
     until queue_is_empty; do sleep 0.5; done
     stop_slurm
@@ -95,7 +98,8 @@ test_gives_the_grades_of_a_local_run() {
     [[ $(grep -l '^\[1/' out/slurm/task-* | wc -l) -ge 1 && $(find out/slurm -name 'task-*' | wc -l) == 2 ]]
     row right '.score == "60"'
     diff local/grades.csv out/grades.csv
-    diff -r local/reports out/reports
+    grep -q "Slurm gave this job no GPU" out/reports/right.json
+    diff -r -I "No GPU" local/reports out/reports
 }
 
 # Slurm listens on the address of the host's name, so the test gets a name that means loopback.

@@ -52,7 +52,7 @@ rejected_compiler() {
     chmod +x "$work/g++-99"
     examine 3 NVCC_PREPEND_FLAGS="-ccbin $work/g++-99"
     says '^problem +host compiler +CUDA .* rejects g\+\+ 99'
-    says 'export NVCC_CCBIN=g\+\+-[0-9]+'
+    says "export NVCC_PREPEND_FLAGS='-ccbin g\+\+-[0-9]+'"
     says 'The simulator cannot be used'
 }
 

@@ -66,6 +66,20 @@ builds_when_needed() {
     launch 2 setup --no-such-option
 }
 
+runs_after_autocrlf() {
+    export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+    cp "$project/.gitattributes" "$checkout"
+    printf 'as,Windows\r\nsaves,it\r\n' >"$checkout/roster.csv"
+    touch "$checkout"/{datasets,problem_sets,simulator,utils}/kept
+    git -C "$checkout" init --quiet
+    git -C "$checkout" -c core.autocrlf=true add .
+    git -C "$checkout" -c core.autocrlf=true checkout-index --all --prefix="$work/clone/"
+    diff -r --exclude .git "$checkout" "$work/clone"
+    checkout=$work/clone
+    launch 1 list
+    [[ $printed == "first [list] $checkout" ]] || fail "stdout was: $printed"
+}
+
 stand_in() {
     printf '#!/bin/sh\n%s\n' "$2" >"$work/bin/$1"
     chmod +x "$work/bin/$1"
