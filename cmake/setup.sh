@@ -152,15 +152,17 @@ install_cuda_wheels() {
 }
 
 create_conda_environment() {
-    local tool
+    local tool made_from=$toolkit/environment.yml
     tool=$(command -v micromamba mamba conda | head -n 1) || true
     [[ -n $tool ]] ||
         fail "--conda needs micromamba, mamba or conda on the PATH." "docs/install.md says more."
-    [[ ! -x $toolkit/bin/nvcc || ! -d $toolkit/conda-meta ]] || return 0
+    # A later version of the course may need more packages.
+    [[ ! -f $made_from || $(<"$made_from") != "$(<"$root/environment.yml")" ]] || return 0
     echo "cs344: installing environment.yml into .toolkit/."
-    rm -rf "$toolkit"
+    rm -rf "$toolkit" "$stamp" "$build/CMakeCache.txt" "$build/CMakeFiles"
     "$tool" env create --yes --quiet --prefix "$toolkit" --file "$root/environment.yml" ||
         fail "could not create the conda environment."
+    cp "$root/environment.yml" "$made_from"
 }
 
 # Sets nvcc, or leaves it empty, and conda_prefix if that nvcc came with compilers and libraries.

@@ -29,6 +29,7 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *stub, enum cudaSharedMemConfi
     return check_kernel(stub);
 }
 
+#if CUDART_VERSION >= 12010
 // The stub's address serves as the handle.
 cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *stub)
 {
@@ -38,6 +39,7 @@ cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *stub)
     *handle = (cudaKernel_t)stub;
     return cudaSuccess;
 }
+#endif
 
 cudaError_t cudaFuncGetName(const char **name, const void *stub)
 {

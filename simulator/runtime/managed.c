@@ -4,6 +4,15 @@
 
 #include "simulator/runtime/runtime.h"
 
+#if CUDART_VERSION < 12020 // which added these
+#define cudaMemLocationTypeHost ((enum cudaMemLocationType)2)
+#define cudaMemLocationTypeHostNumaCurrent ((enum cudaMemLocationType)4)
+#define cudaMemRangeAttributePreferredLocationType 5
+#define cudaMemRangeAttributePreferredLocationId 6
+#define cudaMemRangeAttributeLastPrefetchLocationType 7
+#define cudaMemRangeAttributeLastPrefetchLocationId 8
+#endif
+
 // A location is a device's number, cudaCpuDeviceId, or cudaInvalidDeviceId for none.
 struct page_advice {
     bool is_read_mostly;

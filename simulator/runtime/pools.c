@@ -96,7 +96,12 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *handle, const struct cudaMemPoolPro
         return refuse_null(simulator, __func__);
     if (check_kind(simulator, __func__, &properties->location, properties->allocType))
         return simulator->last_error;
-    *handle = new_pool(simulator, properties->location.id, properties->maxSize)->handle;
+#if CUDART_VERSION >= 12020
+    size_t limit = properties->maxSize;
+#else
+    size_t limit = 0;
+#endif
+    *handle = new_pool(simulator, properties->location.id, limit)->handle;
     return cudaSuccess;
 }
 

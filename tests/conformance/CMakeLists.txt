@@ -7,6 +7,9 @@ set(streams_flags --default-stream per-thread)
 set(later_flags -arch=compute_90)
 set(matrices_flags -arch=compute_90)
 set(cards_flags -arch=compute_90)
+if(CS344_CUDA_VERSION VERSION_LESS 12.2) # which adds two __nv_bfloat16 only on such a card
+  set(math_flags -arch=compute_80)
+endif()
 set(services_flags --extended-lambda)
 set(children_flags --extended-lambda -rdc=true)
 set(objects "")
@@ -49,9 +52,14 @@ foreach(suite instructions later matrices cards math programs services children 
   list(APPEND record_commands COMMAND ./conformance_on_gpu record ${suite} > ${suite}.tsv
                               COMMAND "${CMAKE_COMMAND}" -E copy ${suite}.tsv "${recording}")
 endforeach()
-if(CS344_CUDA_VERSION VERSION_LESS 12.8) # which has no else and no switch
-  set_tests_properties(conformance.conditionals PROPERTIES DISABLED TRUE)
-endif()
+# A recording is checked whole, so a suite needs the toolkit that has the last of its calls.
+set(later_suites graphs memory capture devices conditionals)
+set(first_versions 12.2 12.2 12.3 12.4 12.8)
+foreach(suite version IN ZIP_LISTS later_suites first_versions)
+  if(CS344_CUDA_VERSION VERSION_LESS ${version})
+    set_tests_properties(conformance.${suite} PROPERTIES DISABLED TRUE)
+  endif()
+endforeach()
 
 # NVIDIA's device runtime links only with machine code, so that file is compiled again.
 add_custom_target(record_conformance

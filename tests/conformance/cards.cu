@@ -105,7 +105,7 @@ static __global__ void step_through_phases(int *out)
                  "mbarrier.test_wait.parity.shared.b64 p, [%2], 0;"                                \
                  "mbarrier.test_wait.shared.b64 q, [%2], %1;"                                      \
                  "mul.lo.u32 %0, n, 100; @p add.u32 %0, %0, 10; @q add.u32 %0, %0, 1; }"           \
-                 : "=&r"(*out++), "+l"(token)                                                      \
+                 : "=r"(*out++), "+l"(token)                                                       \
                  : "r"(at), "l"(&barrier)                                                          \
                  : "memory");
     STEP("mbarrier.init.shared.b64 [%2], 5; mbarrier.arrive.shared.b64 %1, [%2]")

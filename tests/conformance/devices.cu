@@ -248,6 +248,7 @@ static void try_queries(struct attempts *attempts)
 
 static void try_kernel_queries(struct attempts *attempts)
 {
+#if CUDART_VERSION >= 12040
     size_t offset, bytes;
     const char *name = "";
     int blocks;
@@ -276,6 +277,7 @@ static void try_kernel_queries(struct attempts *attempts)
     });
     TRY(cudaFuncSetCacheConfig(use_shared, cudaFuncCachePreferL1));
     TRY(cudaFuncSetCacheConfig((const void *)absent_device, cudaFuncCachePreferL1));
+#endif
 }
 
 static void try_peers(struct attempts *attempts)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#if CUDART_VERSION >= 12020
 enum { MEBIBYTE = 1 << 20, PAGE = 2 * MEBIBYTE };
 
 static __device__ int variable;
@@ -339,3 +340,8 @@ void run_memory(struct ledger *ledger)
         try_batches(attempts);
     });
 }
+#else
+void run_memory(struct ledger *)
+{
+}
+#endif

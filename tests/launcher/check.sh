@@ -107,5 +107,20 @@ asks_before_sudo() {
     [[ -e $work/sudo.log ]] || fail "--yes was not taken for a yes"
 }
 
+follows_environment_file() {
+    mkdir "$work/bin"
+    stand_in nvcc 'echo release 12.6'
+    stand_in apt-get 'exit 1'
+    stand_in micromamba "echo created >>'$work/conda.log' && mkdir \"\$6\" && cp -r '$work/bin' \"\$6\""
+    export PATH=$work/bin:$PATH
+    echo 'dependencies: [glib]' >"$checkout/environment.yml"
+    launch 0 setup --conda </dev/null
+    launch 0 setup --conda </dev/null
+    [[ $(wc -l <"$work/conda.log") == 1 ]] || fail "it made the same environment again"
+    echo 'dependencies: [glib, libedit]' >"$checkout/environment.yml"
+    launch 0 setup --conda </dev/null
+    [[ $(wc -l <"$work/conda.log") == 2 ]] || fail "it kept an environment that lacks a package"
+}
+
 make_checkout
 "$1"

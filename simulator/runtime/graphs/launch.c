@@ -36,7 +36,7 @@ static void run_work(struct simulator *simulator, const struct work *work,
 {
     this_thread()->node_place = work->place;
     stream->device = work->device;
-    switch (work->type) {
+    switch ((int)work->type) { // before CUDA 12.3, the enum lacks one of these
     case cudaGraphNodeTypeKernel:
         run_launch(simulator, stream, &work->kernel.request, work->kernel.arguments);
         break;
