@@ -78,7 +78,7 @@ template <typename T = int> static T *counting(size_t count)
 {
     T *values = garbage<T>(count), *host = (T *)malloc(count * sizeof(T));
     for (size_t i = 0; i < count; i++)
-        host[i] = (T)i;
+        host[i] = (T)(unsigned)i;
     REQUIRE(cudaMemcpy(values, host, count * sizeof(T), cudaMemcpyHostToDevice) == cudaSuccess);
     free(host);
     return values;

@@ -1,6 +1,8 @@
 // Asynchronous copies to shared memory, and the barriers and pipelines that wait for them.
 #include "tests/simulator/scenario.h"
 
+#include <new> // CUDA 12.0's <cuda/barrier> forgets it
+
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cuda/barrier>
