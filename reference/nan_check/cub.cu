@@ -1,5 +1,7 @@
 // CUB's reduction at its best: scratch memory kept between calls, and the result written straight
 // to host memory, as tuned.cu does, in place of the usual cudaMemcpy.
+#include <cuda/std/functional>
+
 #include "cs344.h"
 #include "transform_reduce.h"
 #include "tuning.h"

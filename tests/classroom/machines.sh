@@ -43,6 +43,20 @@ $(cat "$solution")"
     row right '.score == "100"'
 }
 
+# Debian has Thrust in /usr/include, so the course's additions come twice before it: by a link in
+# the build's folder, and by CPATH.
+test_thrust_among_the_systems_headers() {
+    local header
+    for header in functional device_vector copy execution_policy extrema host_vector sequence; do
+        put "usr/include/thrust/$header.h" "#pragma once"$'\n'"real_$header"
+    done
+    ln -s "$root/utils/thrust" thrust
+    printf '#include <thrust/%s.h>\n' functional device_vector |
+        CPATH=$root/utils g++ -E -xc++ -I. -isystem usr/include - >"$scratch/out"
+    prints real_functional
+    prints real_device_vector
+}
+
 test_compiler_that_works_only_outside_the_sandbox() {
     need_sandbox
     put "$scratch/elsewhere/site.h" ""

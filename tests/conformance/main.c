@@ -3,6 +3,7 @@
 // sample of approximate ones.
 #include "tests/conformance/conformance.h"
 
+#include <cuda_runtime_api.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
@@ -60,7 +61,11 @@ void ledger_add_text(struct ledger *ledger, const char *name, const char *text)
     const char *expected = recorded(ledger, name);
     // Where the real runtime crashes, any error code is better.
     bool is_milder = strcmp(expected, CRASH_OUTCOME) == 0 && strncmp(text, "cudaError", 9) == 0;
-    if (strcmp(expected, text) != 0 && !is_milder) {
+    // The recordings are of CUDA 13, which has another code for a launch of a wrong shape.
+    bool is_older = CUDART_VERSION < 13000 && strstr(name, "<<<") &&
+                    strcmp(expected, "cudaErrorInvalidValue") == 0 &&
+                    strcmp(text, "cudaErrorInvalidConfiguration") == 0;
+    if (strcmp(expected, text) != 0 && !is_milder && !is_older) {
         printf("%s: the GPU gave %s, and this run %s\n", name, expected, text);
         ledger->failures++;
     }

@@ -48,9 +48,12 @@ static void every_call_links(void **state)
         "cudaStreamSynchronize",
         " ", -1);
     void *self = dlopen(NULL, RTLD_LAZY);
-    for (char **name = names; *name; name++)
-        if (!dlsym(self, *name))
+    for (char **name = names; *name; name++) {
+        // CUDA 12's headers give cudaGetDeviceProperties that ending.
+        g_autofree char *renamed = g_strconcat(*name, "_v2", NULL);
+        if (!dlsym(self, *name) && !dlsym(self, renamed))
             fail_msg("%s() is missing", *name);
+    }
 }
 
 int main(void)

@@ -1,5 +1,5 @@
 // Thrust's own <thrust/device_vector.h>, and headers that old files expect to come with it.
-#pragma once
+// As in functional.h, there must be no #pragma once.
 #pragma GCC system_header
 
 #include_next <thrust/device_vector.h>

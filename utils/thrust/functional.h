@@ -1,11 +1,13 @@
 // Thrust's own <thrust/functional.h>, and the names that CUDA 13 has dropped from it. Nearly every
 // Thrust header includes this one.
-#pragma once
+//
+// No #pragma once: the file may be on the include path twice, and must pass the search on each time.
 #pragma GCC system_header
 
 #include_next <thrust/functional.h>
 
-#if THRUST_MAJOR_VERSION >= 3
+#if THRUST_MAJOR_VERSION >= 3 && !defined CS344_THRUST_FUNCTIONAL_H
+#define CS344_THRUST_FUNCTIONAL_H
 namespace thrust
 {
 
