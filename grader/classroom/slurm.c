@@ -84,6 +84,7 @@ static char *submit_array(const struct class_options *options, const struct slur
     return run_sbatch(log_folder, words, script, error);
 }
 
+// `array` is NULL if nobody is left to grade.
 static char *submit_merge(const struct class_options *options, const struct slurm_request *request,
                           const char *array, const char *log_folder, GError **error)
 {
@@ -92,7 +93,8 @@ static char *submit_merge(const struct class_options *options, const struct slur
     add_word(words, g_strconcat("--job-name=cs344-", options->grading.set->name, "-merge", NULL));
     g_strv_builder_addv(words, (const char **)request->sbatch_words);
     // It runs however the tasks end, and gives those who are missing a row that says so.
-    add_word(words, g_strconcat("--dependency=afterany:", array, NULL));
+    if (array)
+        add_word(words, g_strconcat("--dependency=afterany:", array, NULL));
     g_autofree char *script = make_script(request, "--merge");
     return run_sbatch(log_folder, words, script, error);
 }
@@ -111,9 +113,11 @@ bool slurm_submit(const struct class_options *options, const struct slurm_reques
     unsigned tasks =
         request->tasks ? request->tasks
                        : CLAMP((pending + STUDENTS_PER_TASK - 1) / STUDENTS_PER_TASK, 1, MAX_TASKS);
-    g_autofree char *array = submit_array(options, request, tasks, log_folder, error);
-    g_autofree char *merge =
-        array ? submit_merge(options, request, array, log_folder, error) : NULL;
+    // With nobody to grade, an array would only queue for its GPUs.
+    g_autofree char *array = NULL;
+    if (pending > 0 && !(array = submit_array(options, request, tasks, log_folder, error)))
+        return false;
+    g_autofree char *merge = submit_merge(options, request, array, log_folder, error);
     if (array && !merge)
         g_prefix_error(
             error,
@@ -121,10 +125,15 @@ bool slurm_submit(const struct class_options *options, const struct slurm_reques
             array);
     if (!merge)
         return false;
+    if (array)
+        printf("Submitted job %s: %u task%s for %u student%s.\n", array, tasks,
+               tasks == 1 ? "" : "s", pending, pending == 1 ? "" : "s");
+    else
+        puts("Nobody is left to grade.");
     g_autofree char *output = text_printable(options->output);
-    printf("Submitted job %s: %u task%s for %u student%s.\n"
-           "Submitted job %s, which then writes %s/grades.csv. The logs go to %s/slurm/.\n",
-           array, tasks, tasks == 1 ? "" : "s", pending, pending == 1 ? "" : "s", merge, output,
-           output);
+    // Slurm accepts a job that no node can run, and leaves it waiting.
+    printf("Submitted job %s, which %swrites %s/grades.csv. The logs go to %s/slurm/.\n"
+           "If nothing happens, 'squeue --job %s' says why.\n",
+           merge, array ? "then " : "", output, output, array ? array : merge);
     return true;
 }

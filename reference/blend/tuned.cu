@@ -192,7 +192,7 @@ void your_blend(const uchar4 *h_sourceImg, size_t numRows, size_t numCols, const
     prepare<<<tiles, dim3(TILE, TILE)>>>(problem, d_source, d_picture);
     void *arguments[] = {&problem};
     checkCudaErrors(
-        cudaLaunchCooperativeKernel(iterate, min(3 * tiles, resident), THREADS, arguments));
+        cudaLaunchCooperativeKernel((void *)iterate, min(3 * tiles, resident), THREADS, arguments));
     paste<<<piecesOf(pixels, 256), 256>>>(problem, d_picture);
     checkCudaErrors(cudaGetLastError());
     checkCudaErrors(cudaMemcpy(h_blendedImg, d_picture, bytes, cudaMemcpyDeviceToHost));

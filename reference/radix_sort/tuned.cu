@@ -462,5 +462,6 @@ void your_sort(unsigned *d_inputVals, unsigned *d_inputPos, unsigned *d_outputVa
     }
     void *d_lengths = lengthScratch.reserve(tiles * DIGITS * sizeof(unsigned));
     void *arguments[] = {&input, &output, &count, &even, &d_lengths};
-    checkCudaErrors(cudaLaunchCooperativeKernel(sortSmall, tiles, SmallTile::THREADS, arguments));
+    checkCudaErrors(
+        cudaLaunchCooperativeKernel((void *)sortSmall, tiles, SmallTile::THREADS, arguments));
 }

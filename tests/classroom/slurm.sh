@@ -92,6 +92,10 @@ test_gives_the_grades_of_a_local_run() {
         expect 0 "${command[@]}" --output out --slurm --tasks 2 --sbatch=--partition=teaching
     prints "2 tasks for 2 students"
     until queue_is_empty; do sleep 0.5; done
+    rm out/grades.csv
+    expect 0 "${command[@]}" --output out --slurm --sbatch=--partition=teaching
+    prints "Nobody is left to grade"
+    until queue_is_empty; do sleep 0.5; done
     stop_slurm
 
     tail out/slurm/*

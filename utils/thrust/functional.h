@@ -1,7 +1,8 @@
 // Thrust's own <thrust/functional.h>, and the names that CUDA 13 has dropped from it. Nearly every
 // Thrust header includes this one.
 //
-// No #pragma once: the file may be on the include path twice, and must pass the search on each time.
+// No #pragma once: the file may be on the include path twice, and must pass the search on each
+// time.
 #pragma GCC system_header
 
 #include_next <thrust/functional.h>
