@@ -57,6 +57,24 @@ test_thrust_among_the_systems_headers() {
     prints real_device_vector
 }
 
+# As after `./cs344 setup --conda`.
+test_toolchain_inside_the_checkout() {
+    need_sandbox
+    local course=$scratch/course
+    mkdir -p "$course/build/share/cs344"
+    cp -r "$(dirname "$CS344")"/../lib "$root"/{problem_sets,reference,utils} "$course"
+    mv "$course/lib" "$course/build"
+    install -D "$CS344" "$course/build/bin/cs344"
+    ln -s "$course"/{problem_sets,reference,utils} "$course/build/share/cs344"
+    script "$course/.toolkit/bin/nvcc" "exec '$CS344_NVCC' \"\$@\""
+    put "$course/.toolkit/include/own.h" ""
+    export CS344=$course/build/bin/cs344 CS344_NVCC=$course/.toolkit/bin/nvcc
+    put in/ada.cu "#include \"$course/.toolkit/include/own.h\"
+#include \"$course/reference/scan/solution.cu\""
+    expect 0 class scan in --output out
+    row ada '.message | contains("solution.cu: No such file")'
+}
+
 test_compiler_that_works_only_outside_the_sandbox() {
     need_sandbox
     put "$scratch/elsewhere/site.h" ""
