@@ -236,9 +236,11 @@ static bool grade_pending(struct class *class, GError **error)
 
 static bool give_up_pending(struct class *class, GError **error)
 {
-    for (; class->failures < class->pending->len; class->failures++) {
-        if (!record_refusal(&class->ledger, class->pending->pdata[class->failures],
-                            "no job has graded this file", error))
+    FOR_EACH_ROW (row, &class->book)
+        class->failures += row->is_unfinished;
+    for (unsigned i = 0; i < class->pending->len; i++, class->failures++) {
+        if (!record_refusal(&class->ledger, class->pending->pdata[i], "no job has graded this file",
+                            error))
             return false;
     }
     return true;

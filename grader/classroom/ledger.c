@@ -16,6 +16,7 @@
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
+#define UNFINISHED " unfinished"
 #define BANNER_START "<section id=\"student\">"
 #define BANNER_END "</section>\n"
 
@@ -152,8 +153,11 @@ void ledger_recall(const struct ledger *ledger, struct row *row)
     g_autofree char *page_path = student_path(ledger, "reports", row, ".html");
     g_autofree char *expected = make_receipt(row, report_path, page_path);
     g_autofree char *receipt = NULL;
-    if (g_file_get_contents(receipt_path, &receipt, NULL, NULL) && g_str_equal(receipt, expected))
-        row->result = json_load_file(report_path, 0, NULL);
+    if (!g_file_get_contents(receipt_path, &receipt, NULL, NULL) ||
+        !g_str_has_prefix(receipt, expected))
+        return;
+    row->result = json_load_file(report_path, 0, NULL);
+    row->is_unfinished = g_str_has_suffix(receipt, UNFINISHED);
 }
 
 bool ledger_record(const struct ledger *ledger, struct row *row, const struct result *result,
@@ -168,7 +172,8 @@ bool ledger_record(const struct ledger *ledger, struct row *row, const struct re
     if (!file_write(page_path, page, strlen(page), error) ||
         !write_json(report_path, row->result, error))
         return false;
-    g_autofree char *receipt = is_final ? make_receipt(row, report_path, page_path) : NULL;
+    g_autofree char *digest = row->fingerprint ? make_receipt(row, report_path, page_path) : NULL;
+    g_autofree char *receipt = g_strconcat(digest, is_final ? "" : UNFINISHED, NULL);
     return !receipt || file_write(receipt_path, receipt, strlen(receipt), error);
 }
 

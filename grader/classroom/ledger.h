@@ -16,8 +16,9 @@ struct adjustment {
 struct row {
     const struct student *student;
     struct choice choice;
-    char *fingerprint; // of all that decides the result
-    json_t *result;    // as in the student's JSON report; NULL until it is known
+    char *fingerprint;  // of all that decides the result
+    json_t *result;     // as in the student's JSON report; NULL until it is known
+    bool is_unfinished; // it says only why the machine could not grade the file
 
     struct adjustment adjustment;
     bool is_late;
@@ -46,8 +47,8 @@ void ledger_close(struct ledger *ledger);
 // Sets the row's fingerprint, and its result if an earlier run has recorded it.
 void ledger_recall(const struct ledger *ledger, struct row *row);
 
-// Writes the student's reports and sets the row's result. Only a result that `is_final` is
-// recalled.
+// Writes the student's reports and sets the row's result. One that is not `is_final` is
+// recalled as unfinished.
 bool ledger_record(const struct ledger *ledger, struct row *row, const struct result *result,
                    bool is_final, GError **error);
 

@@ -8,6 +8,10 @@ also_shown=()
 # Runs a command with /autograder and /opt laid out, no network, and 768 MB for each process.
 in_the_box() {
     local mounts=() folder
+    # The folders above a mount would be for root alone.
+    for folder in "${also_shown[@]}"; do
+        mounts+=(--dir "$folder")
+    done
     for folder in /usr /etc /var /bin /sbin /lib /lib64 "$(dirname "$(readlink -f "$CS344_NVCC")")/.." "${also_shown[@]}"; do
         mounts+=(--ro-bind-try "$folder" "$(realpath --no-symlinks "$folder")")
     done

@@ -66,6 +66,20 @@ builds_when_needed() {
     launch 2 setup --no-such-option
 }
 
+runs_after_autocrlf() {
+    export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+    cp "$project/.gitattributes" "$checkout"
+    printf 'as,Windows\r\nsaves,it\r\n' >"$checkout/roster.csv"
+    touch "$checkout"/{datasets,problem_sets,simulator,utils}/kept
+    git -C "$checkout" init --quiet
+    git -C "$checkout" -c core.autocrlf=true add .
+    git -C "$checkout" -c core.autocrlf=true checkout-index --all --prefix="$work/clone/"
+    diff -r --exclude .git "$checkout" "$work/clone"
+    checkout=$work/clone
+    launch 1 list
+    [[ $printed == "first [list] $checkout" ]] || fail "stdout was: $printed"
+}
+
 stand_in() {
     printf '#!/bin/sh\n%s\n' "$2" >"$work/bin/$1"
     chmod +x "$work/bin/$1"
@@ -91,6 +105,21 @@ asks_before_sudo() {
     rm "$work/sudo.log"
     launch 0 setup --yes </dev/null
     [[ -e $work/sudo.log ]] || fail "--yes was not taken for a yes"
+}
+
+follows_environment_file() {
+    mkdir "$work/bin"
+    stand_in nvcc 'echo release 12.6'
+    stand_in apt-get 'exit 1'
+    stand_in micromamba "echo created >>'$work/conda.log' && mkdir \"\$6\" && cp -r '$work/bin' \"\$6\""
+    export PATH=$work/bin:$PATH
+    echo 'dependencies: [glib]' >"$checkout/environment.yml"
+    launch 0 setup --conda </dev/null
+    launch 0 setup --conda </dev/null
+    [[ $(wc -l <"$work/conda.log") == 1 ]] || fail "it made the same environment again"
+    echo 'dependencies: [glib, libedit]' >"$checkout/environment.yml"
+    launch 0 setup --conda </dev/null
+    [[ $(wc -l <"$work/conda.log") == 2 ]] || fail "it kept an environment that lacks a package"
 }
 
 make_checkout
