@@ -3,7 +3,6 @@
 #include "grader/similarity/pairs.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "grader/similarity/candidates.h"
 #include "grader/similarity/weights.h"
@@ -12,18 +11,24 @@
 // tests/similarity/tuning/, and are measured on held_out/: see docs/copying.md.
 static const struct rule {
     double marked, tokens, evidence;
+    unsigned shortest_passage; // long files share many short ones by chance
     enum likeness likeness;
 } rules[] = {
-    {0.98, 200, 2, ALIKE_THROUGHOUT},
-    {0.90, 200, 15, ALIKE_THROUGHOUT},
-    {0.60, 150, 50, ALIKE_THROUGHOUT},
-    {0, 150, 100, ALIKE_IN_PART},
+    {0.98, 200, 0, 0, ALIKE_THROUGHOUT},
+    {0.90, 200, 25, 0, ALIKE_THROUGHOUT},
+    {0.70, 150, 55, 0, ALIKE_THROUGHOUT},
+    {0, 150, 80, 40, ALIKE_IN_PART},
 };
-static const double marked_with_words = 0.9, least_words = 10;
+static const double marked_with_words = 0.9, least_words = 15;
 static const double marked_to_follow = 0.8;
 
 struct amount {
     double weight, count; // the count is of what was not given
+};
+
+struct overlap {
+    struct amount shared; // the lesser of the two sides
+    double marked[2];
 };
 
 static void add_amount(struct amount *amount, const struct sequence *sequence, unsigned first,
@@ -35,42 +40,53 @@ static void add_amount(struct amount *amount, const struct sequence *sequence, u
     }
 }
 
-static struct amount shared_amount(const struct pair *pair, enum part part, unsigned side)
+static struct overlap measure(const struct pair *pair, enum part part, unsigned shortest_passage)
 {
-    struct amount amount = {0, 0};
-    for (unsigned i = 0; i < pair->passages[part]->len; i++) {
-        const struct passage *passage = &g_array_index(pair->passages[part], struct passage, i);
-        add_amount(&amount, &pair->works[side]->parts[part], passage->start[side], passage->length);
+    struct overlap overlap = {.shared = {INFINITY, INFINITY}};
+    for (unsigned side = 0; side < 2; side++) {
+        const struct sequence *sequence = &pair->works[side]->parts[part];
+        struct amount shared = {0, 0};
+        for (unsigned i = 0; i < pair->passages[part]->len; i++) {
+            struct passage passage = g_array_index(pair->passages[part], struct passage, i);
+            if (passage.length >= shortest_passage)
+                add_amount(&shared, sequence, passage.start[side], passage.length);
+        }
+        overlap.marked[side] = shared.count / MAX(sequence->own_count, 1);
+        overlap.shared.weight = MIN(overlap.shared.weight, shared.weight);
+        overlap.shared.count = MIN(overlap.shared.count, shared.count);
     }
-    return amount;
+    return overlap;
 }
 
-static enum likeness judge(const struct pair *pair, double tokens, double chance)
+// The larger part counts, so that what is added for show hides nothing.
+static double larger_part(struct overlap overlap)
 {
-    // The larger part counts, so that code which is added for show hides nothing.
-    double marked = MAX(pair->marked[0], pair->marked[1]);
-    for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++)
-        if (marked >= rule->marked && tokens >= rule->tokens &&
-            pair->evidence >= rule->evidence + chance)
+    return MAX(overlap.marked[0], overlap.marked[1]);
+}
+
+static enum likeness judge(const struct pair *pair, struct overlap code, double chance)
+{
+    for (const struct rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
+        struct overlap counted =
+            rule->shortest_passage ? measure(pair, CODE, rule->shortest_passage) : code;
+        if (larger_part(counted) >= rule->marked && counted.shared.count >= rule->tokens &&
+            counted.shared.weight >= rule->evidence + chance)
             return rule->likeness;
-    return MIN(pair->marked[0], pair->marked[1]) >= marked_with_words &&
-                   shared_amount(pair, WORDS, 0).weight >= least_words
+    }
+    struct overlap words = measure(pair, WORDS, 0);
+    return MIN(code.marked[0], code.marked[1]) >= marked_with_words &&
+                   larger_part(words) >= marked_with_words && words.shared.weight >= least_words
                ? ALIKE_IN_COMMENTS
                : UNLIKE;
 }
 
 static void weigh(struct pair *pair, double chance)
 {
-    struct amount shared[2];
-    for (unsigned side = 0; side < 2; side++) {
-        const struct sequence *code = &pair->works[side]->parts[CODE];
-        struct amount whole = {0, 0};
-        add_amount(&whole, code, 0, code->symbols->len);
-        shared[side] = shared_amount(pair, CODE, side);
-        pair->marked[side] = whole.count > 0 ? shared[side].count / whole.count : 0;
-    }
-    pair->evidence = MIN(shared[0].weight, shared[1].weight);
-    pair->likeness = judge(pair, MIN(shared[0].count, shared[1].count), chance);
+    struct overlap code = measure(pair, CODE, 0);
+    pair->evidence = code.shared.weight;
+    pair->marked[0] = code.marked[0];
+    pair->marked[1] = code.marked[1];
+    pair->likeness = judge(pair, code, chance);
 }
 
 static void pair_clear(void *data)
@@ -82,8 +98,8 @@ static void pair_clear(void *data)
 static GArray *weigh_candidates(const GPtrArray *works)
 {
     g_autoptr(GArray) candidates = candidates_find(works);
-    // Twice as many pairs make a coincidence twice as likely, and a weight of 1 is about a bit.
-    double chance = log2(1 + works->len * (works->len - 1.0) / 2);
+    // Twice as many files make a coincidence twice as likely, and a weight of 1 is about a bit.
+    double chance = log2(works->len + 1);
     GArray *pairs = g_array_new(FALSE, FALSE, sizeof(struct pair));
     g_array_set_clear_func(pairs, pair_clear);
     for (unsigned i = 0; i < candidates->len; i++) {
@@ -99,7 +115,6 @@ static GArray *weigh_candidates(const GPtrArray *works)
     weights_discount(works);
     for (unsigned i = 0; i < pairs->len; i++)
         weigh(&g_array_index(pairs, struct pair, i), chance);
-    for (unsigned i = 0; getenv("T_DUMP") && i < pairs->len; i++) { struct pair *p=&g_array_index(pairs, struct pair, i); printf("PAIR %s %s %.1f %.2f %.2f %d %.2f %.0f\n", p->works[0]->name, p->works[1]->name, p->evidence, p->marked[0], p->marked[1], p->likeness, MAX(p->marked[0],p->marked[1]), shared_amount(p,CODE,0).count); }
     return pairs;
 }
 

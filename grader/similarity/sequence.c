@@ -62,7 +62,7 @@ static uint64_t hash_run(const struct symbol *run, unsigned length, bool tells_t
 struct sequence sequence_new(GArray *symbols, unsigned run)
 {
     struct sequence sequence = {symbols, run, grams_new(), g_new0(float, symbols->len),
-                                g_new0(bool, symbols->len)};
+                                .is_given = g_new0(bool, symbols->len)};
     for (unsigned start = 0; start + run <= symbols->len; start++) {
         const struct symbol *first = sequence_at(&sequence, start);
         if (first[run - 1].place < run - 1)

@@ -41,8 +41,10 @@ static void start_sequence(struct sequence *sequence, const GArray *given_runs,
         }
     }
     // A declaration that is shorter than a run can match nothing, so it must not count as unlike.
-    for (unsigned i = 0; i < sequence->symbols->len; i++)
+    for (unsigned i = 0; i < sequence->symbols->len; i++) {
         sequence->is_given[i] |= sequence->weights[i] == 0;
+        sequence->own_count += !sequence->is_given[i];
+    }
     g_autoptr(GArray) contexts = sequence_contexts(sequence, CONTEXT);
     for (unsigned i = 0; i < contexts->len; i++) {
         uint64_t gram = gram_at(contexts, i);
