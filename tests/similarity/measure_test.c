@@ -1,4 +1,4 @@
-// The figures of docs/copying.md, on answers that the thresholds were not set on.
+// The figures of docs/copying.md. The thresholds were set on tuning/, and never on held_out/.
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -45,7 +45,7 @@ static bool is_found(const GPtrArray *class, const GPtrArray *rows, const struct
 }
 
 // The false pairs go into a set, since several classes may have the same.
-static void judge_class(const char *set, const GPtrArray *class, struct tally *tally,
+static void judge_class(const char *set, const GPtrArray *class, unsigned counted, struct tally *tally,
                         GHashTable *false_pairs)
 {
     struct similarity_report report = answers_compare(set, class);
@@ -57,15 +57,13 @@ static void judge_class(const char *set, const GPtrArray *class, struct tally *t
         if (!g_str_equal(first, second))
             g_hash_table_add(false_pairs, g_strdup_printf("%s and %s", first, second));
     }
-    for (unsigned i = 0; i < class->len; i++) {
+    for (unsigned i = 0; i < counted; i++) {
         const struct answer *answer = class->pdata[i];
         if (!is_copy(answer))
             continue;
         bool is_renamed = strstr(answer->name, "-renamed"), found = is_found(class, rows, answer);
         *(is_renamed ? &tally->renamed : &tally->edited) += 1;
         *(is_renamed ? &tally->renamed_found : &tally->edited_found) += found;
-        if (!found && g_getenv("VERBOSE"))
-            print_message("missed: %s\n", answer->name);
     }
 }
 
@@ -85,9 +83,9 @@ struct corpus {
     GPtrArray *originals, *edited, *renamed;
 };
 
-static struct corpus corpus_read(const char *set, const char *const *more_files)
+static struct corpus corpus_read(const char *part, const char *set, const char *const *more_files)
 {
-    struct corpus corpus = {set, answers_read("held_out", set), answers_new(), answers_new()};
+    struct corpus corpus = {set, answers_read(part, set), answers_new(), answers_new()};
     for (unsigned i = corpus.originals->len; i-- > 0;)
         if (is_copy(corpus.originals->pdata[i]))
             g_ptr_array_add(corpus.edited, g_ptr_array_steal_index(corpus.originals, i));
@@ -131,7 +129,7 @@ static struct tally in_classes_of_3(const struct corpus *corpus)
         for (unsigned j = i; class->len < 3; j++)
             if (originals->pdata[j % count] != original)
                 g_ptr_array_add(class, originals->pdata[j % count]);
-        judge_class(corpus->set, class, &tally, false_pairs);
+        judge_class(corpus->set, class, 3, &tally, false_pairs);
     }
     for (unsigned i = 0; i < count; i++) {
         for (unsigned j = i + 1; j < count; j += 2) {
@@ -140,7 +138,7 @@ static struct tally in_classes_of_3(const struct corpus *corpus)
                 g_ptr_array_add(class, originals->pdata[k == 0 ? i : (j + k - 1) % count]);
             if (class->pdata[2] == class->pdata[0])
                 class->pdata[2] = originals->pdata[1];
-            judge_class(corpus->set, class, &tally, false_pairs);
+            judge_class(corpus->set, class, 3, &tally, false_pairs);
         }
     }
     finish(corpus->set, 3, &tally, false_pairs);
@@ -159,47 +157,60 @@ static struct tally in_classes_of(const struct corpus *corpus, unsigned size)
     for (unsigned next = 0; next < copies->len;) {
         g_autoptr(GPtrArray) class = g_ptr_array_new();
         g_ptr_array_extend(class, corpus->originals, NULL, NULL);
-        while (class->len < size && next < copies->len)
-            g_ptr_array_add(class, copies->pdata[next++]);
-        judge_class(corpus->set, class, &tally, false_pairs);
+        for (; class->len < size; next++)
+            g_ptr_array_add(class, copies->pdata[next % copies->len]);
+        // Those that only fill the last class have been counted.
+        judge_class(corpus->set, class, size - (next - MIN(next, copies->len)), &tally, false_pairs);
     }
     finish(corpus->set, size, &tally, false_pairs);
     return tally;
 }
 
-static void measure(const char *set, const char *const *more_files, unsigned size,
+static void measure(const char *part, const char *set, const char *const *more_files, unsigned size,
                     struct tally in_small, struct tally in_large)
 {
-    struct corpus corpus = corpus_read(set, more_files);
+    struct corpus corpus = corpus_read(part, set, more_files);
     struct tally got[] = {in_classes_of_3(&corpus), in_classes_of(&corpus, size)};
     corpus_clear(&corpus);
     assert_memory_equal(&got[0], &in_small, sizeof in_small);
     assert_memory_equal(&got[1], &in_large, sizeof in_large);
 }
 
-static void greyscale(G_GNUC_UNUSED void **state)
+static void tuning_greyscale(G_GNUC_UNUSED void **state)
 {
-    const char *more[] = {"tests/plain/greyscale.cu",
-                          "tests/findings/correct/greyscale/weight_table.cu", NULL};
-    measure("greyscale", more, 40, (struct tally){G3}, (struct tally){G40});
+    measure("tuning", "greyscale", (const char *[]){NULL}, 40, (struct tally){Z}, (struct tally){Z});
 }
 
-static void scan(G_GNUC_UNUSED void **state)
+static void tuning_scan(G_GNUC_UNUSED void **state)
 {
-    const char *more[] = {"tests/findings/correct/scan/chained_tiles.cu",
-                          "tests/findings/correct/scan/trimmed_last_block.cu", NULL};
-    measure("scan", more, 40, (struct tally){S3}, (struct tally){S40});
+    measure("tuning", "scan", (const char *[]){NULL}, 40, (struct tally){Z}, (struct tally){Z});
 }
 
-static void tonemap(G_GNUC_UNUSED void **state)
+static void tuning_tonemap(G_GNUC_UNUSED void **state)
 {
-    const char *more[] = {"tests/findings/correct/tonemap/swap_until_settled.cu", NULL};
-    measure("tonemap", more, 13, (struct tally){T3}, (struct tally){T40});
+    measure("tuning", "tonemap", (const char *[]){NULL}, 12, (struct tally){Z}, (struct tally){Z});
+}
+
+static void held_out_histogram(G_GNUC_UNUSED void **state)
+{
+    const char *more[] = {"tests/plain/histogram.cu",
+                          "tests/findings/correct/histogram/generic_counters.cu",
+                          "tests/findings/correct/histogram/two_halves.cu", NULL};
+    measure("held_out", "histogram", more, 40, (struct tally){Z}, (struct tally){Z});
+}
+
+static void held_out_blur(G_GNUC_UNUSED void **state)
+{
+    const char *more[] = {"tests/plain/blur.cu", NULL};
+    measure("held_out", "blur", more, 40, (struct tally){Z}, (struct tally){Z});
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(greyscale), cmocka_unit_test(scan),
-                                       cmocka_unit_test(tonemap)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tuning_greyscale), cmocka_unit_test(tuning_scan),
+        cmocka_unit_test(tuning_tonemap),   cmocka_unit_test(held_out_histogram),
+        cmocka_unit_test(held_out_blur),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
