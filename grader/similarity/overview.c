@@ -28,9 +28,9 @@ static GHashTable *choose_pairs(const struct matches *matches)
     GHashTable *chosen = g_hash_table_new(NULL, NULL);
     for (unsigned turn = 0; turn < MAX_PAIR_PAGES; turn++) {
         for (unsigned i = 0; i <= matches->groups->len; i++) {
-            const GPtrArray *pairs = i == 0
-                                         ? matches->publics
-                                         : g_array_index(matches->groups, struct group, i - 1).pairs;
+            const GPtrArray *pairs =
+                i == 0 ? matches->publics
+                       : g_array_index(matches->groups, struct group, i - 1).pairs;
             if (turn < pairs->len && g_hash_table_size(chosen) < MAX_PAIR_PAGES)
                 g_hash_table_add(chosen, pairs->pdata[turn]);
         }
@@ -162,9 +162,10 @@ static void add_limits(const struct overview *overview, const GPtrArray *works, 
             g_string_append(page, ": the code is so long that only its start was compared.</p>\n");
         }
     }
-    g_string_append(page, "<p>Short answers are often the same by chance, so they are listed only "
-                          "if their comments agree too. An answer that was rewritten, or that comes "
-                          "from outside this class, is not found.</p>\n</footer>\n");
+    g_string_append(page,
+                    "<p>Short answers are often the same by chance, so they are listed only "
+                    "if their comments agree too. An answer that was rewritten, or that comes "
+                    "from outside this class, is not found.</p>\n</footer>\n");
 }
 
 GHashTable *overview_pages(const struct problem_set *set, const GPtrArray *works,
@@ -173,9 +174,12 @@ GHashTable *overview_pages(const struct problem_set *set, const GPtrArray *works
     g_autofree char *title = g_strdup_printf("%s: submissions that are alike", set->name);
     g_autoptr(GHashTable) chosen = choose_pairs(matches);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    struct overview overview = {
-        set, 0, page_start(title), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        chosen, names};
+    struct overview overview = {set,
+                                0,
+                                page_start(title),
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                chosen,
+                                names};
     for (unsigned i = 0; i < works->len; i++) {
         const struct work *work = works->pdata[i];
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(names, work->name));
@@ -193,9 +197,10 @@ GHashTable *overview_pages(const struct problem_set *set, const GPtrArray *works
              "both before you conclude anything.</p>\n",
              title, overview.student_count, plural(overview.student_count));
     if (!has_idioms)
-        page_add_sentence(overview.page, "This copy of the course has no `reference/idioms.cuh`, so "
-                                         "textbook code counts as a student's own, and more pairs "
-                                         "are listed than should be.");
+        page_add_sentence(overview.page,
+                          "This copy of the course has no `reference/idioms.cuh`, so "
+                          "textbook code counts as a student's own, and more pairs "
+                          "are listed than should be.");
     add_groups(&overview, matches);
     add_publics(&overview, matches->publics, works->len - overview.student_count);
     add_limits(&overview, works, pair_count);

@@ -47,7 +47,8 @@ static uint64_t hash_run(const struct symbol *run, unsigned length, bool tells_t
         uint64_t value = (uint64_t)run[i].value << 8;
         if (run[i].kind == SYMBOL_NAME) {
             unsigned back = 1;
-            while (back <= i && run[i - back].value != run[i].value)
+            while (back <= i &&
+                   (run[i - back].value != run[i].value || run[i - back].kind != SYMBOL_NAME))
                 back++;
             value = back <= i ? back + 1 : 1;
         } else if (run[i].kind == SYMBOL_INTEGER_TYPE && !tells_types) {

@@ -10,7 +10,7 @@ struct sequence {
 
     // What each symbol tells of its author, from 0 to 1. See weights.h.
     float *weights;
-    bool *is_given; // it is in a run that the students were given, or in no run at all
+    bool *is_given;     // it is in a run that the students were given, or in no run at all
     unsigned own_count; // of the symbols that are not
 };
 

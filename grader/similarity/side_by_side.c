@@ -20,6 +20,7 @@ static const char style[] =
     ".sides .card { min-width: 0; }\n"
     ".sides .source { max-height: 80vh; overflow: auto; border-top: 1px solid var(--rule); }\n"
     ".source p { margin: .4rem 1rem; }\n"
+    ".line code { padding-right: .5rem; }\n"
     "mark { color: inherit; border-radius: .15rem; }\n"
     ".c0 { background: #f5b30040; } .c1 { background: #2f8cff38; } .c2 { background: #22b56638; }\n"
     ".c3 { background: #b160ff38; } .c4 { background: #ff7a3038; }\n"
@@ -56,11 +57,15 @@ static void add_marks(GArray *marks, const struct work *work, enum part part, st
                       unsigned passage)
 {
     const struct sequence *sequence = &work->parts[part];
+    bool has_begun = false;
     for (unsigned i = symbols.first; i < symbols.end; i++) {
         const struct symbol *symbol = sequence_at(sequence, i);
         struct mark mark = {symbol->file, symbol->offset, symbol->offset + symbol->length, i,
                             passage};
-        if (!sequence->is_given[i])
+        // A passage's number belongs by its first statement, not at the end of the one before.
+        const struct source_file *file = work->source->files->pdata[symbol->file];
+        has_begun |= !strchr(";)],", file->code[symbol->offset]);
+        if (has_begun && !sequence->is_given[i])
             g_array_append_val(marks, mark);
     }
 }
@@ -161,7 +166,8 @@ static void add_marked_piece(struct pane *pane, unsigned end, unsigned passage)
     else
         g_string_append_printf(pane->page, "<mark class=\"c%u\">", passage % COLOURS);
     if (passage > 0 && g_hash_table_add(pane->numbered, GUINT_TO_POINTER(passage)))
-        g_string_append_printf(pane->page, "<a class=\"jump\" id=\"p%u-%u\" href=\"#p%u-%u\">%u</a>",
+        g_string_append_printf(pane->page,
+                               "<a class=\"jump\" id=\"p%u-%u\" href=\"#p%u-%u\">%u</a>",
                                pane->side, passage, !pane->side, passage, passage);
     add_piece(pane, end);
     g_string_append(pane->page, "</mark>");
@@ -230,10 +236,11 @@ static void add_file(struct pane *pane, const struct source *source, unsigned in
 static void add_side(GString *page, const struct pair *pair, unsigned side)
 {
     const struct work *work = pair->works[side];
-    page_add(page,
-             "<div class=\"card\"><p><b>%s</b> <span class=\"faint\">%s &middot; %.0f%% of the code "
-             "beyond the skeleton is marked</span></p>\n<div class=\"source\">\n",
-             work->name, work->is_public ? "public" : work->slug, floor(100 * pair->marked[side]));
+    page_add(
+        page,
+        "<div class=\"card\"><p><b>%s</b> <span class=\"faint\">%s &middot; %.0f%% of the code "
+        "beyond the skeleton is marked</span></p>\n<div class=\"source\">\n",
+        work->name, work->is_public ? "public" : work->slug, floor(100 * pair->marked[side]));
     g_autoptr(GArray) marks = find_marks(pair, side);
     g_autoptr(GHashTable) numbered = g_hash_table_new(NULL, NULL);
     struct pane pane = {page, side, page->len + MAX_SIDE_BYTES, .numbered = numbered};
@@ -256,7 +263,8 @@ char *side_by_side_page(const struct problem_set *set, const struct pair *pair)
              "&middot; alike in %s &middot; weight %.0f</p></div></header>\n"
              "<p>Passages with the same number match, apart from names and layout: click a number "
              "to find the other. Words that both have in comments are underlined. What the "
-             "students were given is not marked. A match does not say how it came about.</p>\n"
+             "students were given, or most of them have, is not marked. A match does not say how "
+             "it came about.</p>\n"
              "<div class=\"sides\">\n",
              title, likeness_words(pair->likeness), pair->evidence);
     add_side(page, pair, 0);

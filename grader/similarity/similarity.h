@@ -9,7 +9,6 @@ struct similarity_entry {
     const char *name;
     const char *slug;            // no two are the same
     const struct source *source; // an entry with NULL is passed over
-    const char *compiled;        // not read
 };
 
 struct similarity_report {

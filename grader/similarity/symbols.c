@@ -11,10 +11,10 @@
 #define LEFT_OUT "const constexpr static inline __forceinline__ __restrict__ __restrict"
 #define INTEGER_TYPES "int unsigned long short size_t uint uint32_t int32_t uint64_t int64_t"
 #define STATEMENT_WORDS "if else for while do switch case default break continue return goto sizeof"
-#define OTHER_KEYWORDS                                                                             \
-    "void bool char float double auto struct class template typename typedef using extern "        \
-    "volatile true false new delete dim3 uchar4 int2 uint2 int4 uint4 float2 float3 float4 "       \
-    "threadIdx blockIdx blockDim gridDim warpSize __global__ __device__ __host__ __shared__ "      \
+#define OTHER_KEYWORDS                                                                        \
+    "void bool char float double auto struct class template typename typedef using extern "   \
+    "volatile true false new delete dim3 uchar4 int2 uint2 int4 uint4 float2 float3 float4 "  \
+    "threadIdx blockIdx blockDim gridDim warpSize __global__ __device__ __host__ __shared__ " \
     "__constant__ 0 1 2"
 
 enum { MAX_MACRO_DEPTH = 4, MAX_MACRO_BYTES = 200, MAX_WORD_BYTES = 63 };
@@ -229,8 +229,8 @@ static void add_words(GArray *symbols, const struct source_file *file, unsigned 
 {
     unsigned first = symbols->len;
     for (uint32_t at = 0; file->text[at] && symbols->len < MAX_SYMBOLS; at++) {
-        struct symbol word = {.offset = at, .place = (uint16_t)(symbols->len - first),
-                              .file = (uint8_t)index};
+        struct symbol word = {
+            .offset = at, .place = (uint16_t)(symbols->len - first), .file = (uint8_t)index};
         for (; is_word_byte(file->text[at]) && file->code[at] == ' '; at++)
             word.value = word.value * 33 + (uint8_t)g_ascii_tolower(file->text[at]);
         word.length = (uint16_t)MIN(at - word.offset, UINT16_MAX);

@@ -5,6 +5,9 @@
 // A symbol is judged as the last of this many.
 enum { CONTEXT = 6 };
 
+// So long a stretch that most submissions have, and at least so many, was handed out in some way.
+enum { HANDED_OUT_LENGTH = 80, HANDED_OUT_HOLDERS = 4 };
+
 // What at most this part of the other students write has its full weight.
 static const double rare = 0.02;
 
@@ -81,6 +84,20 @@ static double code_factor(unsigned holders, unsigned voters)
     return holders <= 2 ? 1 : MIN(log((holders - 2.0) / voters) / log(rare), 1);
 }
 
+// Otherwise it would make any two files that have it look more alike than they are.
+static void find_handed_out(struct sequence *code, const bool *is_in_most)
+{
+    for (unsigned start = 0, end = 0; start < code->symbols->len; start = ++end) {
+        while (end < code->symbols->len && is_in_most[end])
+            end++;
+        for (unsigned i = start; i < end && end - start >= HANDED_OUT_LENGTH; i++) {
+            code->own_count -= !code->is_given[i];
+            code->is_given[i] = true;
+            code->weights[i] = 0;
+        }
+    }
+}
+
 static bool is_voter(const struct work *work)
 {
     return !work->is_public && !work->follows;
@@ -98,18 +115,23 @@ static void discount_part(const GPtrArray *works, enum part part)
     }
     grams_sort(votes);
     for (unsigned i = 0; i < works->len; i++) {
-        const struct work *work = works->pdata[i];
+        struct work *work = works->pdata[i];
         // Our own comments are ours, however many have them.
         if (part == WORDS && work->is_public)
             continue;
         g_autoptr(GArray) contexts = sequence_contexts(&work->parts[part], CONTEXT);
+        g_autofree bool *is_in_most = g_new0(bool, contexts->len + 1);
         for (unsigned j = 0; j < contexts->len; j++) {
             uint64_t gram = gram_at(contexts, j);
             unsigned holders = count_like(votes, gram);
             // A comment above code that differs comes from some other skeleton.
             double factor = part == CODE ? code_factor(holders, voters) : holders < 2;
             work->parts[part].weights[gram_number(gram)] *= (float)factor;
+            is_in_most[gram_number(gram)] =
+                holders >= HANDED_OUT_HOLDERS && 3 * holders > 2 * voters;
         }
+        if (part == CODE)
+            find_handed_out(&work->parts[CODE], is_in_most);
     }
 }
 

@@ -73,8 +73,12 @@ GPtrArray *answers_read(const char *part, const char *set)
 
 static bool is_renamed(const struct tokens *tokens, const struct token *token)
 {
-    return !g_str_has_prefix(token->text, "your_") &&
-           (tokens_variable(tokens, token) || g_hash_table_contains(tokens->functions, token->text));
+    if (token_is(token - 1, ".") && token_is(token, "x y z w"))
+        return false;
+    for (unsigned i = 0; i < tokens->variables->len; i++)
+        if (tokens_are_alike(g_array_index(tokens->variables, struct variable, i).name, token))
+            return true;
+    return g_hash_table_contains(tokens->functions, token->text);
 }
 
 // The declaration that a function needs once it comes after its callers.

@@ -45,8 +45,8 @@ static bool is_found(const GPtrArray *class, const GPtrArray *rows, const struct
 }
 
 // The false pairs go into a set, since several classes may have the same.
-static void judge_class(const char *set, const GPtrArray *class, unsigned counted, struct tally *tally,
-                        GHashTable *false_pairs)
+static void judge_class(const char *set, const GPtrArray *class, unsigned counted,
+                        struct tally *tally, GHashTable *false_pairs)
 {
     struct similarity_report report = answers_compare(set, class);
     g_autoptr(GPtrArray) rows = report_rows(&report);
@@ -113,7 +113,8 @@ static void corpus_clear(struct corpus *corpus)
 // Each copy with its original and a bystander; and every two originals with a third.
 static struct tally in_classes_of_3(const struct corpus *corpus)
 {
-    g_autoptr(GHashTable) false_pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) false_pairs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const GPtrArray *originals = corpus->originals;
     unsigned count = originals->len;
     struct tally tally = {.pairs = count * (count - 1) / 2};
@@ -148,7 +149,8 @@ static struct tally in_classes_of_3(const struct corpus *corpus)
 // All the originals, and as many of the copies at a time as fill the class.
 static struct tally in_classes_of(const struct corpus *corpus, unsigned size)
 {
-    g_autoptr(GHashTable) false_pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) false_pairs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     unsigned count = corpus->originals->len;
     struct tally tally = {.pairs = count * (count - 1) / 2};
     g_autoptr(GPtrArray) copies = g_ptr_array_new();
@@ -160,7 +162,8 @@ static struct tally in_classes_of(const struct corpus *corpus, unsigned size)
         for (; class->len < size; next++)
             g_ptr_array_add(class, copies->pdata[next % copies->len]);
         // Those that only fill the last class have been counted.
-        judge_class(corpus->set, class, size - (next - MIN(next, copies->len)), &tally, false_pairs);
+        judge_class(corpus->set, class, size - (next - MIN(next, copies->len)), &tally,
+                    false_pairs);
     }
     finish(corpus->set, size, &tally, false_pairs);
     return tally;
@@ -178,17 +181,20 @@ static void measure(const char *part, const char *set, const char *const *more_f
 
 static void tuning_greyscale(G_GNUC_UNUSED void **state)
 {
-    measure("tuning", "greyscale", (const char *[]){NULL}, 40, (struct tally){Z}, (struct tally){Z});
+    measure("tuning", "greyscale", (const char *[]){NULL}, 40, (struct tally){40, 1, 0, 0, 703, 0},
+            (struct tally){40, 1, 0, 0, 703, 0});
 }
 
 static void tuning_scan(G_GNUC_UNUSED void **state)
 {
-    measure("tuning", "scan", (const char *[]){NULL}, 40, (struct tally){Z}, (struct tally){Z});
+    measure("tuning", "scan", (const char *[]){NULL}, 40, (struct tally){38, 38, 10, 8, 630, 0},
+            (struct tally){38, 38, 10, 6, 630, 0});
 }
 
 static void tuning_tonemap(G_GNUC_UNUSED void **state)
 {
-    measure("tuning", "tonemap", (const char *[]){NULL}, 12, (struct tally){Z}, (struct tally){Z});
+    measure("tuning", "tonemap", (const char *[]){NULL}, 12, (struct tally){8, 8, 3, 3, 15, 0},
+            (struct tally){8, 8, 3, 3, 15, 0});
 }
 
 static void held_out_histogram(G_GNUC_UNUSED void **state)
@@ -196,13 +202,15 @@ static void held_out_histogram(G_GNUC_UNUSED void **state)
     const char *more[] = {"tests/plain/histogram.cu",
                           "tests/findings/correct/histogram/generic_counters.cu",
                           "tests/findings/correct/histogram/two_halves.cu", NULL};
-    measure("held_out", "histogram", more, 40, (struct tally){Z}, (struct tally){Z});
+    measure("held_out", "histogram", more, 40, (struct tally){25, 8, 2, 1, 253, 0},
+            (struct tally){25, 8, 2, 1, 253, 0});
 }
 
 static void held_out_blur(G_GNUC_UNUSED void **state)
 {
     const char *more[] = {"tests/plain/blur.cu", NULL};
-    measure("held_out", "blur", more, 40, (struct tally){Z}, (struct tally){Z});
+    measure("held_out", "blur", more, 40, (struct tally){21, 21, 5, 5, 171, 0},
+            (struct tally){21, 21, 5, 5, 171, 0});
 }
 
 int main(void)
