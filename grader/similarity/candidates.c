@@ -63,9 +63,10 @@ GArray *candidates_find(const GPtrArray *works)
         }
         for (unsigned i = 0; i < public_count; i++)
             g_array_append_vals(candidates, (unsigned[]){i, index}, 1);
-        g_autofree double *scores = g_new0(double, works->len);
+        double *scores = g_new0(double, works->len);
         score_earlier(scores, works, index, all);
         add_best(candidates, scores, index);
+        g_free(scores);
     }
     return candidates;
 }

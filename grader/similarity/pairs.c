@@ -141,7 +141,7 @@ static void group_clear(void *group)
 // Kruskal's spanning forest: a ring of 300 has 299 pairs to look at, and not 44,850.
 static GArray *make_groups(const GPtrArray *pairs, unsigned work_count)
 {
-    g_autofree unsigned *parents = g_new0(unsigned, work_count + 1);
+    unsigned *parents = g_new0(unsigned, work_count + 1);
     for (unsigned i = 0; i < work_count; i++)
         parents[i] = i;
     g_autoptr(GPtrArray) links = g_ptr_array_new();
@@ -156,7 +156,7 @@ static GArray *make_groups(const GPtrArray *pairs, unsigned work_count)
 
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(struct group));
     g_array_set_clear_func(groups, group_clear);
-    g_autofree unsigned *numbers = g_new0(unsigned, work_count + 1); // of each root's group, from 1
+    unsigned *numbers = g_new0(unsigned, work_count + 1); // of each root's group, from 1
     for (unsigned i = 0; i < links->len; i++) {
         unsigned *number = &numbers[find_root(parents, ((struct pair *)links->pdata[i])->index[0])];
         if (*number == 0)
@@ -165,6 +165,8 @@ static GArray *make_groups(const GPtrArray *pairs, unsigned work_count)
         group->size++;
         g_ptr_array_add(group->pairs, links->pdata[i]);
     }
+    g_free(parents);
+    g_free(numbers);
     return groups;
 }
 

@@ -125,9 +125,9 @@ static GArray *find_stretches(const struct sequence *first, const struct sequenc
 {
     unsigned length = first->symbols->len;
     GArray *stretches = g_array_new(FALSE, FALSE, sizeof(struct passage));
-    g_autofree struct range *partners = find_partners(first->grams, second->grams, length);
+    struct range *partners = find_partners(first->grams, second->grams, length);
     // For each shift of one against the other, how many stretches there were with its latest.
-    g_autofree unsigned *latest = g_new0(unsigned, length + second->symbols->len);
+    unsigned *latest = g_new0(unsigned, length + second->symbols->len);
     for (unsigned i = 0; i < length; i++) {
         for (unsigned partner = partners[i].first; partner < partners[i].end; partner++) {
             unsigned j = gram_number(gram_at(second->grams, partner));
@@ -142,6 +142,8 @@ static GArray *find_stretches(const struct sequence *first, const struct sequenc
             }
         }
     }
+    g_free(partners);
+    g_free(latest);
     return stretches;
 }
 
@@ -153,12 +155,12 @@ static int compare_lengths(const void *first, const void *second)
 GArray *sequences_tile(const struct sequence *first, const struct sequence *second)
 {
     GArray *passages = g_array_new(FALSE, FALSE, sizeof(struct passage));
-    if (first->grams->len == 0 || second->grams->len == 0)
+    if (first->symbols->len == 0 || second->symbols->len == 0)
         return passages;
     g_autoptr(GArray) stretches = find_stretches(first, second);
     g_array_sort(stretches, compare_lengths);
-    g_autofree bool *first_taken = g_new0(bool, first->symbols->len);
-    g_autofree bool *second_taken = g_new0(bool, second->symbols->len);
+    bool *first_taken = g_new0(bool, first->symbols->len + 1);
+    bool *second_taken = g_new0(bool, second->symbols->len + 1);
     for (unsigned i = 0; i < stretches->len; i++) {
         struct passage stretch = g_array_index(stretches, struct passage, i);
         bool *left = first_taken + stretch.start[0], *right = second_taken + stretch.start[1];
@@ -174,5 +176,7 @@ GArray *sequences_tile(const struct sequence *first, const struct sequence *seco
                 left[j] = right[j] = true;
         }
     }
+    g_free(first_taken);
+    g_free(second_taken);
     return passages;
 }

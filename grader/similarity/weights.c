@@ -120,7 +120,7 @@ static void discount_part(const GPtrArray *works, enum part part)
         if (part == WORDS && work->is_public)
             continue;
         g_autoptr(GArray) contexts = sequence_contexts(&work->parts[part], CONTEXT);
-        g_autofree bool *is_in_most = g_new0(bool, contexts->len + 1);
+        bool *is_in_most = g_new0(bool, contexts->len + 1);
         for (unsigned j = 0; j < contexts->len; j++) {
             uint64_t gram = gram_at(contexts, j);
             unsigned holders = count_like(votes, gram);
@@ -132,6 +132,7 @@ static void discount_part(const GPtrArray *works, enum part part)
         }
         if (part == CODE)
             find_handed_out(&work->parts[CODE], is_in_most);
+        g_free(is_in_most);
     }
 }
 
