@@ -227,6 +227,12 @@ char *index_page(const struct gradebook *book)
         add_ungraded(page, rows);
     if (scores->len > 0)
         add_distribution(page, scores, book->max_score);
+    page_add(page,
+             "<h2 id=\"similarity\">Files that are alike</h2>\n<div class=\"card\"><p>Pairs of "
+             "submissions: %u. Submissions like a public file: %u. <a "
+             "href=\"similarity/index.html\">See them side by side</a>, and judge for "
+             "yourself.</p></div>\n",
+             book->similar_pairs, book->similar_to_public);
     add_mistakes(page, rows);
     g_string_append(
         page,

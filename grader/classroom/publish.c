@@ -1,8 +1,10 @@
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "grader/classroom/folder.h"
 #include "grader/classroom/gradebook.h"
+#include "grader/similarity/similarity.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
 
@@ -40,6 +42,48 @@ static void mention_unproven(struct gradebook *book)
     }
 }
 
+static void entry_clear(void *entry)
+{
+    source_unref((struct source *)((struct similarity_entry *)entry)->source);
+}
+
+static struct similarity_report compare_files(const struct gradebook *book)
+{
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct similarity_entry));
+    g_array_set_clear_func(entries, entry_clear);
+    FOR_EACH_ROW (row, book) {
+        g_autofree char *path = g_build_filename(row->choice.folder, row->choice.file, NULL);
+        struct similarity_entry entry = {
+            row->student->name, row->student->slug,
+            row->choice.file ? source_read(path, row->choice.folder, NULL) : NULL};
+        g_array_append_vals(entries, &entry, entry.source != NULL);
+    }
+    return similarity_compare(book->options->grading.set, entries);
+}
+
+static bool write_similarity(struct gradebook *book, GError **error)
+{
+    struct similarity_report report = compare_files(book);
+    book->similar_pairs = report.pair_count;
+    book->similar_to_public = report.public_count;
+    g_autofree char *folder = g_build_filename(book->options->output, "similarity", NULL);
+    g_autoptr(GDir) old = g_dir_open(folder, 0, NULL);
+    for (const char *name; old && (name = g_dir_read_name(old));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (text_matches("^pair-\\d+\\.html$", name))
+            unlink(path);
+    }
+    GHashTableIter pages;
+    g_hash_table_iter_init(&pages, report.pages);
+    bool is_written = true;
+    for (void *name, *page; is_written && g_hash_table_iter_next(&pages, &name, &page);) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        is_written = file_write(path, page, strlen(page), error);
+    }
+    similarity_report_clear(&report);
+    return is_written;
+}
+
 static bool write_index(const struct gradebook *book, GError **error)
 {
     g_autofree char *path = g_build_filename(book->options->output, "index.html", NULL);
@@ -67,6 +111,8 @@ static void print_summary(const struct gradebook *book)
         g_autofree char *text = change_text(&g_array_index(book->changes, struct change, i));
         printf("Changed: %s\n", text);
     }
+    if (book->similar_pairs + book->similar_to_public > 0)
+        puts("Some files are alike, or like a public one: see similarity/index.html.");
     g_autofree char *output = text_printable(book->options->output);
     printf("%u student%s: %u passed, %u failed, %u not graded.\nThe grades are in %s: ",
            book->rows->len, book->rows->len == 1 ? "" : "s", passed,
@@ -88,8 +134,8 @@ bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GErr
         !write_table(book, "grades.csv", table_of_grades(book), error) ||
         !write_table(book, "canvas.csv", table_for_canvas(book), error) ||
         !write_table(book, "moodle.csv", table_for_moodle(book), error) ||
-        !feedback_write(book, ledger, error) || !write_index(book, error) ||
-        !settings_offer_templates(book, error))
+        !feedback_write(book, ledger, error) || !write_similarity(book, error) ||
+        !write_index(book, error) || !settings_offer_templates(book, error))
         return false;
     print_summary(book);
     return !options->term || term_publish(options->term, error);

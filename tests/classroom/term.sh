@@ -76,6 +76,10 @@ N8 Pupil,,,55.5,right but for the first line'
     grep -qF "Pupil, N6" page.html
     grep -qF "An extension of 2 days: ill, with a note" page.html
 
+    grep -qF "Submissions like a public file: 8." out/index.html || fail "the copies of the solution went unseen"
+    grep -qF "Pupil, N9" out/similarity/index.html
+    ! grep -rqi similarity out/reports || fail "a student's page tells of it"
+
     sed -i 's/per_day = 10/per_day = 5/' out/policy.ini
     expect 0 class scan submissions.zip --output out
     [[ ! -s $scratch/err ]] || fail "something was graded again"
