@@ -66,10 +66,9 @@ static bool find_student(const struct reader *reader, struct row **found)
                         name);
         *found = row;
     }
-    // Without a roster, a student is only in those sets for which something was handed in.
+    // A line for all sets may be for someone who has left, or has not handed in this one.
     struct gradebook *book = reader->book;
-    if (!*found && book->options->term && !*cell(reader, SET) && !book->rosters[PLATFORM_CANVAS] &&
-        !book->rosters[PLATFORM_MOODLE]) {
+    if (!*found && book->options->term && !*cell(reader, SET)) {
         sentences_add(book->notices, "adjustments.csv has '%s', who is not in this download.",
                       name);
         return true;
@@ -99,12 +98,16 @@ static bool read_line(const struct reader *reader)
     if (!find_student(reader, &row) || !row)
         return !*reader->error;
     struct adjustment *adjustment = &row->adjustment;
-    if (*cell(reader, EXTENSION_DAYS))
+    double extension = NAN;
+    if (!read_number(reader, EXTENSION_DAYS, 1000, &extension))
+        return false;
+    if (!isnan(extension) && !(adjustment->extension_days >= extension)) {
+        adjustment->extension_days = extension;
         adjustment->extension_reason = g_intern_string(reason);
+    }
     if (*cell(reader, SCORE))
         adjustment->score_reason = g_intern_string(reason);
     return read_number(reader, DAYS_LATE, 1000, &adjustment->days_late) &&
-           read_number(reader, EXTENSION_DAYS, 1000, &adjustment->extension_days) &&
            read_number(reader, SCORE, reader->book->max_score, &adjustment->score);
 }
 
@@ -137,6 +140,8 @@ static double hours_late(const struct row *row)
         return 24 * row->adjustment.days_late;
     if (moodle && moodle->hours_late > 0)
         return moodle->hours_late;
+    if (moodle && moodle->hours_overdue > 0 && *row->student->filed_as)
+        return moodle->hours_overdue;
     return row->choice.is_late ? NAN : 0;
 }
 
@@ -146,6 +151,11 @@ static void charge_lateness(const struct gradebook *book, struct row *row)
     const struct adjustment *adjustment = &row->adjustment;
     double hours = hours_late(row);
     double extension = isnan(adjustment->extension_days) ? 0 : adjustment->extension_days;
+    const struct enrolment *moodle = row->student->enrolled[PLATFORM_MOODLE];
+    if (moodle && moodle->has_not_submitted && !isnan(row->grade) && isnan(adjustment->days_late) &&
+        policy->percent + policy->percent_per_day > 0)
+        sentences_add(row->choice.guesses, "Moodle's worksheet is older than this work, which may "
+                                           "be later than it tells. A fresh one settles that.");
     row->is_late = hours != 0;
     if (!row->is_late || isnan(row->grade))
         return;
@@ -154,7 +164,8 @@ static void charge_lateness(const struct gradebook *book, struct row *row)
     if (extension > 0)
         sentences_add(row->reasons, "An extension of %g day%s: %s", extension,
                       extension == 1 ? "" : "s", adjustment->extension_reason);
-    if (isnan(hours) && (policy->percent_per_day > 0 || (policy->percent > 0 && extension > 0)))
+    if (isnan(hours) && (policy->percent_per_day > 0 ||
+                         (policy->percent > 0 && extension + policy->grace_hours > 0)))
         sentences_add(row->choice.guesses,
                       "The work is late, and nothing tells by how much. It counts as one day.");
     if (days <= 0 || percent == 0)
@@ -181,6 +192,12 @@ void adjustments_apply(struct gradebook *book)
         row->grade = row_has_score(row) ? row_number(row, "score") : NAN;
         bool is_missing = !*row->student->filed_as && !isnan(book->policy.missing_score) &&
                           isnan(row->adjustment.extension_days);
+        const struct enrolment *moodle = row->student->enrolled[PLATFORM_MOODLE];
+        if (!*row->student->filed_as && moodle && moodle->has_submitted) {
+            sentences_add(book->notices, "Moodle has work by %s, which is not in this download.",
+                          row->student->name);
+            is_missing = false;
+        }
         if (!isnan(row->adjustment.score)) {
             row->is_late = hours_late(row) != 0;
             row->grade = row->adjustment.score;

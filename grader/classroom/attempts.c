@@ -121,7 +121,7 @@ GPtrArray *attempts_resolve(const GArray *files, answer_test *is_answer, const v
         g_ptr_array_unref(replaced);
         kept = files_that_spare(files, earlier);
         replaced = take_replaced(kept);
-        g_ptr_array_add(guesses, g_strdup_printf("%s was graded, since what was handed in after it "
+        g_ptr_array_add(guesses, g_strdup_printf("%s counts, since what was handed in after it "
                                                  "is no answer to this set.",
                                                  earlier->path));
     }

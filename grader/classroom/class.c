@@ -1,7 +1,5 @@
 // The course of `cs344 class`: read the download, recall what is known, grade the rest, and write
 // the tables.
-#include <unistd.h>
-
 #include "grader/classroom/folder.h"
 #include "grader/classroom/gradebook.h"
 #include "grader/classroom/key.h"
@@ -10,8 +8,6 @@
 #include "grader/classroom/slurm.h"
 #include "grader/compile/device.h"
 #include "grader/sets/code.h"
-#include "grader/support/paths.h"
-#include "grader/support/text.h"
 
 struct class
 {
@@ -46,52 +42,6 @@ static void class_clear(struct class *class)
     g_clear_pointer(&class->uploads, g_ptr_array_unref);
     ledger_close(&class->ledger);
     lab_close(class->lab);
-}
-
-// Of one kind, a single roster is for all sets, and otherwise each set has its own. Moodle numbers
-// its participants anew for each assignment.
-static bool read_rosters(struct class *class, GError **error)
-{
-    const struct class_options *options = class->options;
-    struct roster **rosters = class->book.rosters;
-    unsigned counts[PLATFORM_COUNT] = {0};
-    for (const char *const *path = options->rosters; *path; path++) {
-        struct roster *roster = roster_read(*path, error);
-        if (!roster)
-            return false;
-        enum platform platform = roster->platform;
-        bool is_ours = counts[platform]++ <= options->set_index;
-        roster_free(is_ours ? rosters[platform] : roster);
-        rosters[platform] = is_ours ? roster : rosters[platform];
-    }
-    for (enum platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        if (counts[platform] > (platform == PLATFORM_CANVAS) &&
-            counts[platform] != options->set_count)
-            return fail(error, EXIT_USAGE, "give %s for each set, in their order.",
-                        platform == PLATFORM_CANVAS ? "one roster from Canvas, or one"
-                                                    : "one worksheet from Moodle");
-        g_autofree char *kept = folder_roster_path(options, platform_name(platform));
-        if (!counts[platform] && !options->forgets && g_file_test(kept, G_FILE_TEST_EXISTS) &&
-            !(rosters[platform] = roster_read(kept, error)))
-            return false;
-    }
-    return true;
-}
-
-static bool keep_rosters(const struct class *class, GError **error)
-{
-    for (enum platform platform = 0; platform < PLATFORM_COUNT; platform++) {
-        const struct roster *roster = class->book.rosters[platform];
-        g_autofree char *kept = folder_roster_path(class->options, platform_name(platform));
-        g_autofree char *text = NULL;
-        size_t bytes;
-        if (!roster)
-            unlink(kept);
-        else if (!g_file_get_contents(roster->path, &text, &bytes, error) ||
-                 !file_write(kept, text, bytes, error))
-            return false;
-    }
-    return true;
 }
 
 static bool find_students(struct class *class, GError **error)
@@ -160,11 +110,11 @@ static bool class_open(struct class *class, GError **error)
     return (class->lab = lab_open(error)) &&
            set_code_prepare(options->grading.set,
                             &(struct supervision){.workspace = class->lab->workspace}, error) &&
-           folder_check(options, error) && read_rosters(class, error) &&
+           folder_check(options, error) && rosters_read(options, class->book.rosters, error) &&
            find_students(class, error) && policy_read(&class->book, error) &&
            adjustments_read(&class->book, error) &&
            ledger_open(&class->ledger, options, class->lab, error) &&
-           folder_remember(options, error) && keep_rosters(class, error) &&
+           folder_remember(options, error) && rosters_keep(options, class->book.rosters, error) &&
            recall_rows(class, error);
 }
 

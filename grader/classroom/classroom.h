@@ -22,6 +22,8 @@ struct class_options {
     bool allows_library;        // whatever the key says
     const char *const *rosters; // those of all sets in this run, ending with NULL
     bool forgets;
+    bool shares_key;               // it has been given for all sets in this run
+    bool has_key_of_term;          // it has not been given, and the set is new
     unsigned set_index, set_count; // in this run
 
     int devices[MAX_DEVICES];

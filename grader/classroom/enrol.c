@@ -6,6 +6,49 @@
 
 static const char *const TITLES[] = {"Canvas", "Moodle"};
 
+// `starts` gets the offset of each word.
+static GString *letters_of(const char *name, GArray *starts)
+{
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    g_autofree char *apart = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKD);
+    GString *letters = g_string_new(NULL);
+    g_array_append_val(starts, letters->len);
+    for (const char *at = apart; *at; at = g_utf8_next_char(at))
+        if (g_unichar_isalnum(g_utf8_get_char(at)))
+            g_string_append_unichar(letters, g_utf8_get_char(at));
+        else if (!g_unichar_ismark(g_utf8_get_char(at)))
+            g_array_append_val(starts, letters->len);
+    return letters;
+}
+
+// "Jane Doe" read from its second word on is "doejane".
+static bool is_rotation(const GString *name, const GArray *starts, const GString *other)
+{
+    for (unsigned i = 0; i < starts->len && name->len > 0 && name->len == other->len; i++) {
+        size_t start = g_array_index(starts, size_t, i);
+        if (g_str_has_prefix(other->str, name->str + start) &&
+            strncmp(other->str + name->len - start, name->str, start) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool names_agree(const char *first, const char *second)
+{
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(size_t)),
+                      other_starts = g_array_new(FALSE, FALSE, sizeof(size_t));
+    g_autoptr(GString) one = letters_of(first, starts), other = letters_of(second, other_starts);
+    return is_rotation(one, starts, other) || is_rotation(other, other_starts, one);
+}
+
+bool name_may_derive(const char *filed, const char *real)
+{
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = real; *at; at++)
+        g_string_append_len(plain, at, g_ascii_isalnum(*at) != 0);
+    return names_agree(filed, real) || names_agree(filed, plain->str) || (!*filed && !plain->len);
+}
+
 static bool has_alias(const struct enrolment *enrolment, const char *text)
 {
     g_autofree char *lower = g_utf8_strdown(text, -1);

@@ -33,19 +33,25 @@ static const char *field(const json_t *marker, const char *name)
     return g_intern_string(json_string_value(json_object_get(marker, name)));
 }
 
+bool folder_is_claimed(const char *folder)
+{
+    g_autofree char *path = marker_path(folder);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 static bool is_term(const char *folder)
 {
     json_auto_t *marker = read_marker(folder);
     return json_is_true(json_object_get(marker, "term"));
 }
 
-const char *folder_of_set(const char *output, const char *set, bool has_several, const char **term)
+const char *folder_of_set(const char *output, const char *set, bool is_for_term, const char **term)
 {
     g_autofree char *inner = g_build_filename(output, set, NULL);
     g_autofree char *whole = g_canonicalize_filename(output, NULL);
     g_autofree char *parent = g_path_get_dirname(whole), *name = g_path_get_basename(whole);
     g_autofree char *shown = path_for_display(parent);
-    if (has_several || is_term(output)) {
+    if (is_for_term || is_term(output)) {
         *term = output;
         return g_intern_string(inner);
     }
@@ -53,9 +59,9 @@ const char *folder_of_set(const char *output, const char *set, bool has_several,
     return output;
 }
 
-char *folder_roster_path(const struct class_options *options, const char *platform)
+char *folder_roster_path(const char *folder, const char *platform)
 {
-    return g_strconcat(options->output, "/" STATE_FOLDER "/roster-", platform, ".csv", NULL);
+    return g_strconcat(folder, "/" STATE_FOLDER "/roster-", platform, ".csv", NULL);
 }
 
 static bool is_first_row(const struct csv_row *row, const struct csv_row *next)
@@ -73,33 +79,42 @@ static const char *assignment_in_table(const char *folder)
     return *name ? g_intern_string(name + (*name == '\'')) : NULL;
 }
 
-bool folder_recall(struct class_options *options, GError **error)
+static bool recall_key(struct class_options *options, const char *folder, const json_t *marker,
+                       GError **error)
 {
-    json_auto_t *marker = read_marker(options->output);
-    if (g_strcmp0(field(marker, "set"), options->grading.set->name) != 0 || options->forgets)
-        return true;
-    if (!options->assignment)
-        options->assignment = json_object_get(marker, "assignment")
-                                  ? field(marker, "assignment")
-                                  : assignment_in_table(options->output);
-    options->allows_library |= json_is_true(json_object_get(marker, "allow_library"));
     g_autofree char *relative =
         field(marker, "key") ? g_uri_unescape_string(field(marker, "key"), NULL) : NULL;
     if (options->key_file || !relative)
         return true;
-    g_autofree char *folder = realpath(options->output, NULL);
-    g_autofree char *whole = g_canonicalize_filename(relative, folder);
+    g_autofree char *real = realpath(folder, NULL);
+    g_autofree char *whole = g_canonicalize_filename(relative, real);
     g_autofree char *path = path_for_display(whole);
     options->key_file = g_intern_string(path);
     return g_file_test(path, G_FILE_TEST_EXISTS) ||
            fail(error, EXIT_USAGE,
                 "%s was graded with the key %s, which is gone. Give --key, or else --forget.",
-                options->output, path);
+                folder, path);
+}
+
+bool folder_recall(struct class_options *options, GError **error)
+{
+    json_auto_t *marker = read_marker(options->output);
+    json_auto_t *term = options->term && !marker ? read_marker(options->term) : NULL;
+    if (options->forgets)
+        return true;
+    options->has_key_of_term = !options->key_file && field(term, "key");
+    if (g_strcmp0(field(marker, "set"), options->grading.set->name) != 0)
+        return recall_key(options, options->term, term, error);
+    if (!options->assignment)
+        options->assignment = json_object_get(marker, "assignment")
+                                  ? field(marker, "assignment")
+                                  : assignment_in_table(options->output);
+    options->allows_library |= json_is_true(json_object_get(marker, "allow_library"));
+    return recall_key(options, options->output, marker, error);
 }
 
 static bool check_one(const char *folder, const char *set, GError **error)
 {
-    g_autofree char *path = marker_path(folder);
     json_auto_t *marker = read_marker(folder);
     const char *held = field(marker, "set");
     if (json_integer_value(json_object_get(marker, "format")) > FORMAT)
@@ -107,14 +122,16 @@ static bool check_one(const char *folder, const char *set, GError **error)
                     folder);
     if (marker)
         return g_strcmp0(held, set) == 0 ||
-               fail(error, EXIT_USAGE, "%s holds the grades for %s. Choose another --output.",
-                    folder, held ? held : "several sets");
+               fail(error, EXIT_USAGE,
+                    "%s holds the grades for %s. Choose another --output. For a term, move this "
+                    "folder to TERM/%s, and give --output TERM --term.",
+                    folder, held ? held : "another set", held ? held : "SET");
 
     static const char *const outputs[] = {"grades.csv", "canvas.csv", "moodle.csv",
                                           "index.html", "reports",    "similarity"};
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
         g_autofree char *taken = g_build_filename(folder, outputs[i], NULL);
-        if (g_file_test(taken, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_EXISTS))
+        if (g_file_test(taken, G_FILE_TEST_EXISTS) && !folder_is_claimed(folder))
             return fail(error, EXIT_USAGE, "%s would be overwritten. Choose another --output.",
                         taken);
     }
@@ -129,9 +146,9 @@ bool folder_check(const struct class_options *options, GError **error)
 
 // The key stays where it is, since the folder may be passed on. The way from one to the other
 // holds when both are moved.
-static char *path_to_key(const struct class_options *options)
+static char *path_to_key(const struct class_options *options, const char *from)
 {
-    g_autofree char *folder = realpath(options->output, NULL);
+    g_autofree char *folder = realpath(from, NULL);
     g_autofree char *key = options->key_file ? realpath(options->key_file, NULL) : NULL;
     if (!folder || !key)
         return NULL;
@@ -146,8 +163,12 @@ static char *path_to_key(const struct class_options *options)
 bool folder_remember(const struct class_options *options, GError **error)
 {
     g_mkdir_with_parents(options->output, 0777);
-    g_autofree char *key = path_to_key(options);
-    json_auto_t *term = json_pack("{si sb}", "format", FORMAT, "term", true);
+    g_autofree char *key = path_to_key(options, options->output);
+    g_autofree char *shared =
+        options->term && options->shares_key ? path_to_key(options, options->term) : NULL;
+    json_auto_t *before = options->term ? read_marker(options->term) : NULL;
+    json_auto_t *term = json_pack("{si sb ss*}", "format", FORMAT, "term", true, "key",
+                                  shared ? shared : field(before, "key"));
     json_auto_t *marker = json_pack("{si ss ss? ss? sb}", "format", FORMAT, "set",
                                     options->grading.set->name, "assignment", options->assignment,
                                     "key", key, "allow_library", options->allows_library);

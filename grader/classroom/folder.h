@@ -8,12 +8,14 @@
 
 // Where a set's grades go when the user names `output`. Sets `term` to the term's folder, or NULL.
 // Neither is to be freed.
-const char *folder_of_set(const char *output, const char *set, bool has_several, const char **term);
+const char *folder_of_set(const char *output, const char *set, bool is_for_term, const char **term);
 
-// Fills in what an earlier run was given, and this one was not.
+// Fills in what an earlier run was given, and this one was not. A set that is new to a term gets
+// the key of the latest run that had one for all its sets.
 bool folder_recall(struct class_options *options, GError **error);
-char *folder_roster_path(const struct class_options *options, const char *platform);
+char *folder_roster_path(const char *folder, const char *platform);
 
+bool folder_is_claimed(const char *folder);
 // Fails if it holds something else, which we would overwrite.
 bool folder_check(const struct class_options *options, GError **error);
 bool folder_remember(const struct class_options *options, GError **error);

@@ -1,5 +1,6 @@
 // A class's grades for one set, and all that `cs344 class` writes from them.
 //
+//   rosters.c       which rosters it has
 //   policy.c        policy.ini: what lateness and absence cost
 //   adjustments.c   adjustments.csv, and from a result to a grade
 //   changes.c       how the grades differ from the last run's
@@ -38,6 +39,10 @@ struct gradebook {
 // NOLINTEND(bugprone-macro-parentheses)
 
 G_GNUC_PRINTF(2, 3) void sentences_add(GPtrArray *sentences, const char *format, ...);
+
+bool rosters_read(const struct class_options *options, struct roster **rosters, GError **error);
+bool rosters_keep(const struct class_options *options, struct roster *const *rosters,
+                  GError **error);
 
 // Both files lie in the term's folder, if there is one. Where one is absent, nothing is adjusted.
 bool policy_read(struct gradebook *book, GError **error);

@@ -86,6 +86,14 @@ static void add_grades(GString *table, const struct gradebook *book, const struc
     add_points(table, row, json_object_get(row->result, "score"));
     add_sentences(table, row->reasons);
     add_sentences(table, guesses);
+    const struct student *student = row->student;
+    const struct enrolment *enrolment =
+        student->enrolled[student->enrolled[PLATFORM_CANVAS] ? PLATFORM_CANVAS : PLATFORM_MOODLE];
+    enum platform platform = *student->id                         ? student->platform
+                             : student->enrolled[PLATFORM_CANVAS] ? PLATFORM_CANVAS
+                                                                  : PLATFORM_MOODLE;
+    csv_add_text(table, *student_id(student) ? platform_name(platform) : "");
+    csv_add_text(table, enrolment ? enrolment->login : "");
     csv_end_line(table);
 }
 
@@ -96,7 +104,7 @@ char *table_of_grades(const struct gradebook *book)
     bool has_method = false;
     FOR_EACH_ROW (row, book)
         has_method |= total_of(row, "requirements", "max_points") > 0;
-    g_string_append_printf(table, "%s,deducted,earned,adjustment,guess\n",
+    g_string_append_printf(table, "%s,deducted,earned,adjustment,guess,platform,login\n",
                            has_method ? ",method" : "");
     FOR_EACH_ROW (row, book)
         add_grades(table, book, row, has_method);

@@ -43,7 +43,15 @@ static double grade_for(struct import *import, const struct row *row)
     if (is_excused && !isnan(grade))
         sentences_add(notices, "%s is excused in %s, and is left out of its import.",
                       row->student->name, import->title);
-    import->replaced += csv_number(present, &old) && fabs(old - grade) >= 0.005;
+    bool has_other = csv_number(present, &old) && fabs(old - grade) >= 0.005;
+    if (has_other && !*row->student->filed_as && isnan(row->adjustment.score)) {
+        sentences_add(
+            notices,
+            "%s is not in this download, but has a grade in %s, and is left out of its import.",
+            row->student->name, import->title);
+        return NAN;
+    }
+    import->replaced += has_other;
     return enrolment && !is_excused ? grade : NAN;
 }
 

@@ -16,6 +16,8 @@ static const char POLICY_TEMPLATE[] =
     "# Those on the roster who have handed in nothing get no grade, unless you give one here.\n"
     "[missing]\n# score = 0\n";
 
+static const char ADJUSTMENTS_TEMPLATE[] = "student,set,days_late,extension_days,score,reason\n";
+
 char *settings_path(const struct gradebook *book, const char *name)
 {
     const struct class_options *options = book->options;
@@ -32,8 +34,7 @@ static bool offer(const struct gradebook *book, const char *name, const char *te
 bool settings_offer_templates(const struct gradebook *book, GError **error)
 {
     return offer(book, "policy.ini", POLICY_TEMPLATE, error) &&
-           offer(book, "adjustments.csv", "student,set,days_late,extension_days,score,reason\n",
-                 error);
+           offer(book, "adjustments.csv", ADJUSTMENTS_TEMPLATE, error);
 }
 
 static void read_late(struct key_file *file, const char *section, struct policy *policy)
@@ -68,9 +69,22 @@ static void read_sections(struct key_file *file, struct gradebook *book)
     key_file_number(file, "score", 0, book->max_score, &book->policy.missing_score);
 }
 
+static bool refuse_stray(const struct class_options *options, const char *name,
+                         const char *template, GError **error)
+{
+    g_autofree char *path = g_build_filename(options->output, name, NULL), *text = NULL;
+    return !options->term || !g_file_get_contents(path, &text, NULL, NULL) ||
+           g_str_equal(text, template) ||
+           fail(error, EXIT_USAGE, "%s is not read in a term. Move what it says into %s/%s.", path,
+                options->term, name);
+}
+
 bool policy_read(struct gradebook *book, GError **error)
 {
     book->policy = (struct policy){.most_percent = 100, .missing_score = NAN};
+    if (!refuse_stray(book->options, "policy.ini", POLICY_TEMPLATE, error) ||
+        !refuse_stray(book->options, "adjustments.csv", ADJUSTMENTS_TEMPLATE, error))
+        return false;
     g_autofree char *path = settings_path(book, "policy.ini");
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;

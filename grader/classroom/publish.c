@@ -27,18 +27,23 @@ static bool write_table(struct gradebook *book, const char *name, char *text, GE
     return is_written;
 }
 
-static void mention_unproven(struct gradebook *book)
+static void mention_doubtful_credit(struct gradebook *book)
 {
     FOR_EACH_ROW (row, book) {
         const json_t *deductions = json_object_get(row->result, "deductions");
-        for (size_t i = 0; i < json_array_size(deductions) && isnan(row->adjustment.score); i++)
-            if (g_strcmp0(json_string_value(json_object_get(json_array_get(deductions, i), "name")),
-                          UNPROVEN) == 0 &&
-                row->grade > 0)
-                sentences_add(book->notices,
-                              "%s has %g, since too few cases are right to tell one slip from a "
-                              "file that does not work.",
-                              row->student->name, row->grade);
+        const json_t *course = json_object_get(json_object_get(row->result, "tiers"), "course");
+        bool is_unproven = false;
+        for (size_t i = 0; i < json_array_size(deductions); i++)
+            is_unproven |=
+                g_strcmp0(json_string_value(json_object_get(json_array_get(deductions, i), "name")),
+                          UNPROVEN) == 0;
+        bool is_partly_explained = json_array_size(deductions) > 0 &&
+                                   json_number_value(json_object_get(course, "points")) == 0;
+        if ((is_unproven || is_partly_explained) && isnan(row->adjustment.score))
+            sentences_add(book->notices, "%s has %g. It may be one slip, but %s.",
+                          row->student->name, row->grade,
+                          is_unproven ? "too few cases are right to show that"
+                                      : "a known mistake explains only some cases");
     }
 }
 
@@ -127,8 +132,11 @@ bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GErr
     const struct class_options *options = book->options;
     if (options->grading.seed == PUBLIC_SEED)
         sentences_add(book->notices, "%s", PUBLIC_SEED_WARNING);
+    if (options->has_key_of_term)
+        sentences_add(book->notices,
+                      "The key is the one that the term was last given. --key chooses another.");
     adjustments_apply(book);
-    mention_unproven(book);
+    mention_doubtful_credit(book);
     ledger_remove_others(ledger, book->rows);
     if (!changes_find(book, error) ||
         !write_table(book, "grades.csv", table_of_grades(book), error) ||

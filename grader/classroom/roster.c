@@ -59,14 +59,14 @@ static char **read_aliases(const struct roster *roster, const struct csv_row *ro
     return g_strv_builder_end(aliases);
 }
 
-// "Submitted for grading - 1 day 2 hours late"
-static double read_hours_late(const char *status)
+// "1 day 2 hours", from the first group of `where`.
+static double read_hours(const char *status, const char *where)
 {
     static const struct {
         const char *unit;
         double hours;
     } units[] = {{"year", 8760}, {"day", 24}, {"hour", 1}, {"min", 1.0 / 60}, {"sec", 1.0 / 3600}};
-    g_autofree char *time = text_capture("((?:\\d+ \\w+ )+)late\\b", status);
+    g_autofree char *time = text_capture(where, status);
     double hours = 0;
     for (size_t i = 0; time && i < G_N_ELEMENTS(units); i++) {
         g_autofree char *pattern = g_strconcat("(\\d+) ", units[i].unit, NULL);
@@ -82,8 +82,20 @@ static bool enrol(struct roster *roster, const struct csv_row *row, char *name, 
 {
     const struct enrolment *twin = id ? roster_find(roster, id) : NULL;
     unsigned twin_line = twin ? twin->row->line : 0;
-    struct enrolment enrolment = {name, id, read_aliases(roster, row), row,
-                                  read_hours_late(cell(roster, row, "Status"))};
+    const char *status = cell(roster, row, "Status"), *login = cell(roster, row, "SIS Login ID");
+    struct enrolment enrolment = {
+        name,
+        id,
+        read_aliases(roster, row),
+        row,
+        .hours_late = read_hours(status, "((?:\\d+ \\w+ )+)late\\b"),
+        .hours_overdue = read_hours(status, "overdue by:((?: \\d+ \\w+)+)"),
+        .has_submitted = g_str_has_prefix(status, "Submitted"),
+        .has_not_submitted = g_str_has_prefix(status, "No submission"),
+    };
+    for (char **alias = enrolment.aliases; *alias && !*login; alias++)
+        login = strchr(*alias, '@') ? *alias : login;
+    enrolment.login = login;
     g_array_append_val(roster->enrolments, enrolment);
     if (!id)
         return fail(error, EXIT_USAGE, "line %u has no ID as %s writes one. Download it again.",
@@ -205,32 +217,4 @@ const struct enrolment *roster_find(const struct roster *roster, const char *id)
             return one;
     }
     return NULL;
-}
-
-static GString *letters_of(const char *name)
-{
-    g_autofree char *folded = g_utf8_casefold(name, -1);
-    g_autofree char *apart = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKD);
-    GString *letters = g_string_new(NULL);
-    for (const char *at = apart; *at; at = g_utf8_next_char(at))
-        if (g_unichar_isalnum(g_utf8_get_char(at)))
-            g_string_append_unichar(letters, g_utf8_get_char(at));
-    return letters;
-}
-
-// Written twice, "doejane" holds "janedoe".
-bool names_agree(const char *first, const char *second)
-{
-    g_autoptr(GString) one = letters_of(first), other = letters_of(second);
-    g_autofree char *twice = g_strconcat(other->str, other->str, NULL);
-    return one->len > 0 && one->len == other->len && strstr(twice, one->str);
-}
-
-bool name_may_derive(const char *filed, const char *real)
-{
-    g_autoptr(GString) part = letters_of(filed), whole = letters_of(real);
-    const char *wanted = part->str;
-    for (const char *at = whole->str; *at; at++)
-        wanted += *wanted == *at;
-    return !*wanted || names_agree(filed, real);
 }

@@ -11,7 +11,10 @@ struct enrolment {
     char *name, *id;
     char **aliases; // in lower case: logins, addresses and the institution's numbers
     const struct csv_row *row;
-    double hours_late; // as far as the roster tells
+    const char *login; // or an address, or empty
+    // As far as the roster tells. Work that is overdue has not been handed in.
+    double hours_late, hours_overdue;
+    bool has_submitted, has_not_submitted;
 };
 
 struct roster {
@@ -30,9 +33,3 @@ void roster_free(struct roster *roster);
 
 // `roster` may be NULL.
 const struct enrolment *roster_find(const struct roster *roster, const char *id);
-
-// Whether they are one name, in any order of its parts, and without its spaces, case and accents.
-bool names_agree(const char *first, const char *second);
-// Whether Canvas may have made the first from the second, by dropping letters that it does not
-// like.
-bool name_may_derive(const char *filed, const char *real);

@@ -48,5 +48,11 @@ struct student *student_new(const char *name, const char *id, enum platform plat
 struct student *student_from_uploads(const GPtrArray *uploads);
 void student_free(void *student);
 
+// Whether they are one name, in any order of its parts, and without its spaces, case and accents.
+bool names_agree(const char *first, const char *second);
+// Whether Canvas may have made the first from the second, by dropping letters that it does not
+// like.
+bool name_may_derive(const char *filed, const char *real);
+
 // Whether a file is called what the course calls it: student_func.cu, student.cu or a copy's name.
 bool name_is_customary(const char *path);

@@ -13,7 +13,8 @@
 #include "grader/support/text.h"
 
 struct member {
-    const char *name, *id;
+    const char *name, *id, *login;
+    bool has_lasting_id;          // Moodle gives another in each assignment
     const struct csv_row *rows[]; // in each set, or NULL
 };
 
@@ -60,26 +61,30 @@ static const char *cell(const struct term *term, unsigned set, const struct csv_
                     csv_column((struct csv_row *)((GArray *)term->tables->pdata[set])->data, name));
 }
 
-// Moodle gives a student another ID in each assignment, so a name that is not shared will do too.
-static struct member *find_member(const struct term *term, unsigned set, const char *name,
-                                  const char *id)
+// By a login or an ID; or else by a name that nobody shares, if neither of those speaks against it.
+static struct member *find_member(const struct term *term, unsigned set,
+                                  const struct member *wanted)
 {
     struct member *namesake = NULL;
     unsigned namesakes = 0;
     for (unsigned i = 0; i < term->members->len; i++) {
         struct member *member = term->members->pdata[i];
-        if (*id && g_str_equal(member->id, id) && !member->rows[set])
+        bool have_logins = *member->login && *wanted->login;
+        bool have_ids = member->has_lasting_id && wanted->has_lasting_id;
+        if (!member->rows[set] &&
+            (have_ids ? g_str_equal(member->id, wanted->id)
+                      : have_logins && g_str_equal(member->login, wanted->login)))
             return member;
-        if (g_str_equal(member->name, name)) {
+        if (!have_ids && !have_logins && g_str_equal(member->name, wanted->name)) {
             namesake = member;
             namesakes++;
         }
     }
     const GArray *table = term->tables->pdata[set];
-    for (unsigned i = 1; i < table->len; i++)
-        namesakes +=
-            g_str_equal(cell(term, set, (struct csv_row *)table->data + i, "student"), name);
-    return namesakes == 2 && namesake && !namesake->rows[set] ? namesake : NULL;
+    for (unsigned i = 1; namesake && i < table->len; i++)
+        namesakes += g_str_equal(cell(term, set, (struct csv_row *)table->data + i, "student"),
+                                 wanted->name);
+    return namesake && namesakes == 2 && !namesake->rows[set] ? namesake : NULL;
 }
 
 static void gather_members(struct term *term)
@@ -88,11 +93,14 @@ static void gather_members(struct term *term)
         const GArray *table = term->tables->pdata[set];
         for (unsigned i = 1; i < table->len; i++) {
             const struct csv_row *row = &g_array_index(table, struct csv_row, i);
-            const char *name = cell(term, set, row, "student"), *id = cell(term, set, row, "id");
-            struct member *member = find_member(term, set, name, id);
+            struct member wanted = {
+                cell(term, set, row, "student"), cell(term, set, row, "id"),
+                cell(term, set, row, "login"),
+                g_str_equal(cell(term, set, row, "platform"), platform_name(PLATFORM_CANVAS))};
+            struct member *member = find_member(term, set, &wanted);
             if (!member) {
                 member = g_malloc0(sizeof *member + term->sets->len * sizeof(struct csv_row *));
-                *member = (struct member){name, id};
+                *member = wanted;
                 g_ptr_array_add(term->members, member);
             }
             member->rows[set] = row;

@@ -94,12 +94,15 @@ static bool read_options(const struct invocation *invocation, unsigned index,
         .allows_library = option_given(invocation, "allow-library"),
         .rosters = option_texts(invocation, "roster"),
         .forgets = option_given(invocation, "forget"),
+        .shares_key = g_strv_length((char **)option_texts(invocation, "key")) == 1,
         .set_index = index,
         .set_count = invocation->operand_count / 2,
         .goes_without_sandbox = option_given(invocation, "no-sandbox"),
         .only_merges = option_given(invocation, "merge"),
     };
-    options->output = folder_of_set(output, set->name, options->set_count > 1, &options->term);
+    options->output =
+        folder_of_set(output, set->name, options->set_count > 1 || option_given(invocation, "term"),
+                      &options->term);
     if (!read_for_set(invocation, "key", true, options, &options->key_file, error) ||
         !read_for_set(invocation, "assignment", false, options, &options->assignment, error) ||
         !folder_recall(options, error))
@@ -219,6 +222,7 @@ const struct command class_command = {
             OPTION_KEY,
             {"assignment", "NAME", "the assignment's name in Canvas (default: one that names SET)"},
             {"roster", "FILE", "Canvas's gradebook export or Moodle's grading worksheet"},
+            {"term", NULL, "DIR is a term's, although only one set is named"},
             {"forget", NULL, "use no key, roster or name that an earlier run was given"},
             OPTION_BACKEND,
             {"devices", "0,1", "the GPUs to use, each with a queue of its own"},

@@ -103,19 +103,29 @@ const struct finding *cause_of_case(const struct case_group *group, const GPtrAr
     return NULL;
 }
 
-// Otherwise a file that never joins its blocks would gain by also writing past an end.
-bool cause_explains_output(const struct case_group *group, const struct finding *cause,
-                           const struct finding *mismatch)
+static bool is_harmless_somewhere(const struct case_group *group, const struct finding *fault)
 {
-    if (cause->kind == FINDING_RACE || g_strcmp0(mismatch->pattern, "first_block_only") != 0)
-        return true;
     const GPtrArray *cases = group->result->cases;
     for (unsigned i = 0; i < cases->len; i++) {
         const struct case_result *one = cases->pdata[i];
-        if (case_group_has(group, one) && one->output_is_right && case_shows(one, cause))
-            return false;
+        if (case_group_has(group, one) && one->output_is_right && case_shows(one, fault))
+            return true;
     }
-    return true;
+    return false;
+}
+
+// Otherwise a file that never joins its blocks would gain by also writing past an end.
+bool cause_explains_output(const struct case_group *group, const struct finding *cause,
+                           const struct case_result *one)
+{
+    const struct finding *mismatch = finding_list_error(one->findings, FINDING_MISMATCH);
+    if (cause->kind == FINDING_RACE || g_strcmp0(mismatch->pattern, "first_block_only") != 0)
+        return true;
+    for (unsigned i = 0; i < one->findings->len; i++)
+        if (finding_is_fault(one->findings->pdata[i]) &&
+            !is_harmless_somewhere(group, one->findings->pdata[i]))
+            return true;
+    return !is_harmless_somewhere(group, cause);
 }
 
 // A stray read gives 0, just as a mistake in the method might. Then the file is right without it.

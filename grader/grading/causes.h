@@ -20,7 +20,7 @@ const struct finding *cause_of_case(const struct case_group *group, const GPtrAr
 
 // Whether the wrong output of a case can be put down to the fault that it has.
 bool cause_explains_output(const struct case_group *group, const struct finding *cause,
-                           const struct finding *mismatch);
+                           const struct case_result *one);
 
 // Whether a fault, which may be NULL, is the likely source even of an output that has a known
 // pattern.

@@ -112,7 +112,7 @@ static bool has_own_wrong_output(const struct marking *marking, const struct cas
 {
     const struct finding *mismatch = mismatch_of(one);
     const struct finding *cause = cause_of_case(marking->group, marking->causes, one);
-    return mismatch && (!cause || !cause_explains_output(marking->group, cause, mismatch));
+    return mismatch && (!cause || !cause_explains_output(marking->group, cause, one));
 }
 
 // A set cannot recognise a mistake in every input. So one that it finds in the course case, or in

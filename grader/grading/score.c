@@ -113,13 +113,33 @@ static bool is_own_work(const struct case_group *group, const struct rubric *rub
     return true;
 }
 
+// A file that loses the course tier anyway has paid for most of its mistakes. Its deductions shrink
+// to the share of the points that the excused cases bring.
+static void shrink_deductions(GArray *deductions, unsigned first, const double *weights,
+                              double excused)
+{
+    double whole = weights[PART_COURSE] + weights[PART_EDGE] + weights[PART_SAFETY];
+    for (unsigned i = deductions->len; i-- > first;) {
+        double *points = &g_array_index(deductions, struct deduction, i).points;
+        *points =
+            whole > 0 ? floor(10 * *points * excused * weights[PART_EDGE] / whole + 1e-9) / 10 : 0;
+        if (*points == 0)
+            g_array_remove_index(deductions, i);
+    }
+}
+
 static void score_group(const struct case_group *group, const struct rubric *rubric,
-                        struct shares *shares)
+                        const double *weights, struct shares *shares)
 {
     struct result *result = group->result;
+    unsigned first_deduction = result->deductions->len;
+    double own_edge = share_right(group, TIER_EDGE);
     bool is_safe = !has_error(group, FINDING_COMPILE_ERROR, FINDING_LIBRARY_USE);
     bool earns_safety = rubric->count > 0 ? rubric_apply(rubric, group) : is_safe;
     bool has_course = share_right(group, TIER_COURSE) == 1, earns = is_own_work(group, rubric);
+    if (!has_course)
+        shrink_deductions(result->deductions, first_deduction, weights,
+                          share_right(group, TIER_EDGE) - own_edge);
     for (unsigned i = 0; i < result->method.count; i++) {
         const struct requirement *stated = &result->method.requirements[i].requirement;
         enum case_status status = method_status(result, stated, group->entry_point);
@@ -174,7 +194,7 @@ static void award_points(struct result *result, enum backend scored,
     for (unsigned i = 0; i < groups; i++) {
         struct case_group group = {result, scored, are_apart ? declaration->entries[i].name : NULL,
                                    1.0 / groups};
-        score_group(&group, result->is_partial ? &none : &options->rubric, &shares);
+        score_group(&group, result->is_partial ? &none : &options->rubric, weights, &shares);
     }
 
     struct method_result *method = &result->method;

@@ -19,8 +19,10 @@ test_mistakes_are_refused() {
     put in/ada_1_10_scan.cu
     put in/ada_2_20_scan.cu
     put in/bobby_3_30_scan.cu
+    put in/1023.cu
     local heading='student,set,days_late,extension_days,score,reason\n'
     refused adjustments.csv "${heading}boby,,,,5,why" "line 2: there is no student 'boby'. Did you mean 'bobby'?"
+    refused adjustments.csv "${heading}3102,,,,5,why" "there is no student"
     refused adjustments.csv "${heading}ada,,,,5,why" "more than one student"
     refused adjustments.csv "${heading}3,,,,5," "give a reason"
     refused adjustments.csv "${heading}3,,,,800,why" "from 0 to 100, not '800'"
@@ -88,17 +90,49 @@ test_no_change_is_silent() {
 }
 
 test_missing_work() {
-    put in/ada_1_10_scan.cu
-    put roster.csv $'Student,ID\nAda,1\nBo,2\nCy,3'
+    put in/adal_1_10_scan.cu
+    put roster.csv $'Student,ID\n"Ada, L",1\nBo,2\nCy,3'
     put out/policy.ini $'[missing]\nscore = 0'
     put out/adjustments.csv $'student,extension_days,reason\nCy,7,ill'
     rerun --roster roster.csv
     rows 'map(.score) == ["", "0", ""]'
     # Bo may be in the group.
-    mv in/ada_1_10_scan.cu in/team_1_10_scan.cu
+    mv in/adal_1_10_scan.cu in/ada_1_10_scan.cu
     rerun
     prints "The score for missing work is not given"
     rows 'map(.score) == ["", "", ""]'
+}
+
+test_a_download_and_a_worksheet_of_different_ages() {
+    put "in/Ada_1_assignsubmission_file/scan.cu" "#error late"
+    put sheet.csv 'Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)
+Participant 1,Ada,No submission - Assignment is overdue by: 3 days 2 hours,,100,-
+Participant 2,Bo,Submitted for grading,,100,-
+Participant 3,Cy,No submission,70,100,-
+Participant 4,Di,No submission,,100,-'
+    put out/policy.ini $'[late]\npercent_per_day = 10\n[missing]\nscore = 0'
+    expect 0 class scan in --output out --roster sheet.csv --no-sandbox
+    row Ada '.late == "yes" and (.adjustment | startswith("4 days late")) and (.guess | contains("older than this work"))'
+    prints "Moodle has work by Bo" && prints "Cy is not in this download, but has a grade"
+    table out/moodle.csv 'map(.["Full name"]) == ["Ada", "Di"]'
+}
+
+test_a_term_week_by_week() {
+    put one/smithjohn_1_10_blur.cu
+    put two/smithjohn_2_20_scan.cu
+    put term.key $'[key]\nseed = 77\n[weights]\ncourse = 10'
+    put roster.csv $'Student,ID\n"Smith, John",1\n"Smith, John",2'
+    put term/adjustments.csv $'student,set,extension_days,score,reason\n1,blur,,9,why\n2,scan,,4,why
+1,,2,,why\n1,scan,5,,why\nleft,,2,,why'
+    expect 3 class blur one --output term --term --key term.key --roster roster.csv --merge
+    expect 3 class scan two --output term --merge
+    prints "The key is the one that the term" && prints "adjustments.csv has 'left'"
+    table term/scan/grades.csv 'map([.student, .max_score]) == [["Smith, John", ""], ["Smith, John", "60"]]'
+    table term/grades.csv 'map([.id, .total]) == [["1", "9"], ["2", "4"]]'
+
+    put term/scan/adjustments.csv $'student,score,reason\n2,5,why'
+    expect 2 class scan two --output term
+    complains "is not read in a term"
 }
 
 test_a_term() {

@@ -34,13 +34,24 @@ test_a_file_that_shows_nothing_earns_little() {
     scores nothing 0 ""
     scores abort 0 ""
     scores garbage 0 ""
-    scores scribble 0 race
+    MISTAKES=scribble expect 1 grade scan "$fixtures/mistakes.cu" --key "$key" --json
+    json '.score < 2 and .findings[0].kind == "race"'
     scores garbage,overrun 25 "out_of_bounds unproven"
     # The overrun is no excuse for blocks that are never joined.
-    scores offsets,overrun 0 out_of_bounds
+    scores offsets,overrun 13.3 ""
     put broken.cu "int x = ;"
     expect 1 grade scan broken.cu --key "$key" --json
     adds_up 0 ""
+}
+
+test_one_slip_that_looks_different_in_large_cases() {
+    sed 's/blocks \* sizeof(unsigned)/blocks/' "$solution" >bytes.cu
+    expect 1 grade scan bytes.cu --key "$key" --json
+    adds_up 75 out_of_bounds
+    # Nothing tells this from blocks that are joined wrongly.
+    sed 's/sum - own/sum/' "$solution" >inclusive.cu
+    expect 1 grade scan inclusive.cu --key "$key" --json
+    adds_up 11.3 inclusive_scan
 }
 
 test_points_on_the_terminal() {

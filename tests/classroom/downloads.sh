@@ -83,6 +83,31 @@ test_a_copy_that_was_set_aside() {
     grep -qF "and not old/student_func.cu" out/reports/ada.html
 }
 
+test_what_only_looks_like_another_version() {
+    local skeleton=$root/problem_sets/scan/student_func.cu
+    put work/scan.cu
+    put work/old/student_func.cu
+    mkdir in && pack in/ada_1_10_Archive.zip work
+    put in/bo_2_20_scan_final.cu
+    sed 's/$/\r/; 1s/^/\/\/ mine\n/' "$skeleton" >in/bo_2_21_student_func.cu
+    put work/student/scan/student_func.cu
+    put work/problem_sets/scan/student_func.cu
+    pack in/cy_3_30_course.zip work
+    put work/tests/ps3/student_func.cu
+    pack in/di_4_40_work.zip work
+    put in/ed_5_50_student_func.cu $'#include "step-1.cuh"\n#include "step-2.cuh"\n#include "late.h"\nvoid your_exclusive_scan() {}'
+    put in/ed_5_51_step-1.cuh "#error the first step"
+    put in/ed_5_52_step-2.cuh "int two;"
+    put in/ed_LATE_5_53_late.h "int late;"
+    look_at in
+    rows 'map(.file) == ["Archive.zip/scan.cu", "scan_final.cu", "course.zip/student/scan/student_func.cu",
+                         "work.zip/tests/ps3/student_func.cu", "student_func.cu"]'
+    row bo '.guess == ""'
+    rm in/{ada,bo,cy,di}_*
+    expect 0 class scan in --output out --no-sandbox
+    row ed '.late == "yes" and (.message | contains("the first step"))'
+}
+
 test_numbers_around_an_id() {
     put in/group_1_501_9001_student_func.cu
     put in/group_2_LATE_502_9002_student_func.cu

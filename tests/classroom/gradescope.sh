@@ -72,7 +72,7 @@ test_it_grades_as_another_user() {
 
     put autograder/submission/work/STUDENT-1.CU "void your_gaussian_blur() {}"
     in_the_box ./run_autograder || fail "run_autograder failed"
-    results '.score == 10 and (.output | contains("A guess: work/STUDENT.CU was graded"))'
+    results '.score == 10 and (.output | contains("A guess: work/STUDENT.CU counts"))'
 
     submit essay.pdf "An essay."
     results '.score == 0 and (.output | contains("no CUDA file among: essay.pdf"))'
