@@ -148,8 +148,8 @@ static void mark_set_aside(GArray *candidates)
                                            all[i].file->path + shared);
 }
 
-GArray *candidates_find(const struct chooser *chooser, const GPtrArray *files,
-                        bool takes_any_folder)
+GArray *candidates_examine(const struct chooser *chooser, const GPtrArray *files,
+                           bool takes_any_folder)
 {
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     g_array_set_clear_func(candidates, candidate_clear);
@@ -166,7 +166,7 @@ GArray *candidates_find(const struct chooser *chooser, const GPtrArray *files,
     }
     if (candidates->len == 0 && !takes_any_folder) {
         g_array_unref(candidates);
-        return candidates_find(chooser, files, true);
+        return candidates_examine(chooser, files, true);
     }
     mark_included(candidates);
     mark_set_aside(candidates);

@@ -29,5 +29,5 @@ bool candidates_copy(const struct chooser *chooser, const struct student *studen
 
 // A list of struct candidate. Folders that the course has too are looked into only if
 // `takes_any_folder`, or if there is nothing elsewhere.
-GArray *candidates_find(const struct chooser *chooser, const GPtrArray *files,
-                        bool takes_any_folder);
+GArray *candidates_examine(const struct chooser *chooser, const GPtrArray *files,
+                           bool takes_any_folder);

@@ -169,7 +169,7 @@ bool choice_make(struct choice *choice, const struct student *student,
         choice->is_late |= ((struct student_file *)files->pdata[i])->is_late;
 
     bool is_copied = candidates_copy(&chooser, student, files, error);
-    g_autoptr(GArray) candidates = candidates_find(&chooser, files, false);
+    g_autoptr(GArray) candidates = candidates_examine(&chooser, files, false);
     if (candidates->len > 0)
         choose(&chooser, candidates, files);
     else
