@@ -135,11 +135,15 @@ char *element_format(enum element_type type, const void *values, size_t index)
         return g_strdup_printf("(%u,%u,%u,%u)", bytes[0], bytes[1], bytes[2], bytes[3]);
     if (!element_is_real(type))
         return g_strdup_printf("%.0Lf", value);
-    g_autofree void *again = g_malloc(element_bytes(type));
+    union {
+        uint16_t half;
+        float single;
+        double whole;
+    } again;
     for (int digits = element_bytes(type) == 2 ? 4 : 6;; digits++) {
         char *text = g_strdup_printf("%.*Lg", digits, value);
-        element_set(type, again, 0, strtod(text, NULL));
-        if (isnan(value) || element_get(type, again, 0) == value)
+        element_set(type, &again, 0, strtod(text, NULL));
+        if (isnan(value) || element_get(type, &again, 0) == value)
             return text;
         g_free(text);
     }
