@@ -19,6 +19,7 @@ enum { USUAL_CAPABILITY = 75, LARGE_CAPABILITY = 90 };
 struct card_choice {
     unsigned capability; // or 0
     bool is_certain;     // it was the only one that was named
+    bool is_estimated;   // its kernels are to be timed, so all need ptxas's figures
 };
 
 // The latest that is no later than `capability`, or else the earliest.

@@ -47,6 +47,20 @@ static inline uint32_t threads_with_registers(uint32_t registers)
     return warps_each * SCHEDULERS_PER_MULTIPROCESSOR * WARP_SIZE;
 }
 
+// How many blocks a multiprocessor holds at once. `registers` is 0 if ptxas has not been asked.
+static inline uint32_t resident_blocks(const struct card *card, uint64_t threads,
+                                       uint32_t registers, uint64_t shared_bytes)
+{
+    uint32_t room = threads_with_registers(registers ? registers : USUAL_REGISTERS_PER_THREAD);
+    uint64_t warps = threads ? (threads + WARP_SIZE - 1) / WARP_SIZE : 1;
+    uint64_t blocks = (room < card->threads ? room : card->threads) / WARP_SIZE / warps;
+    uint64_t units = (shared_bytes + card->reserved_shared_bytes + card->shared_alignment - 1) /
+                     card->shared_alignment;
+    if (units && card->shared_bytes / card->shared_alignment / units < blocks)
+        blocks = card->shared_bytes / card->shared_alignment / units;
+    return blocks < card->blocks ? (uint32_t)blocks : card->blocks;
+}
+
 // Memory.
 enum {
     MEMORY_CLOCK_KILOHERTZ = 4000000,

@@ -13,7 +13,7 @@ enum { CLOCK_COMPONENTS = 64 };
 // For each chain, the serial number of its latest operation that is known to be complete.
 struct vector_clock {
     uint32_t complete[CLOCK_COMPONENTS];
-    double milliseconds; // when they would all be, for the timers of events
+    double microseconds; // when they would all be, for the timers of events
 };
 
 // Anything that a stream does, or a node of a graph: a launch, a copy, a memset.
@@ -29,6 +29,8 @@ struct stream_operation {
     int device;
     uint32_t host_thread;
     uint32_t graph_launch; // numbers the launches of graphs; 0 outside one
+    uint64_t stream;       // 0 for a default stream
+    double start, end;     // estimates in microseconds, once it has ended
 };
 
 static inline bool is_complete_at(const struct stream_operation *operation,
@@ -97,6 +99,12 @@ struct release {
     bool is_in_stream;
     const char *call;
     const struct place *place;
+};
+
+// The estimated time that a buffer has cost the host, as it is freed.
+struct host_delay {
+    const struct region *region;
+    double start, end;
 };
 
 enum fault_kind { FAULT_BOUNDS, FAULT_ALIGNMENT, FAULT_FREED, FAULT_HOST, FAULT_NULL, FAULT_WILD };
@@ -199,9 +207,11 @@ struct skipped_barrier {
     uint32_t thread; // one of them
 };
 
-struct branch_taken {
+// Lanes have run every instruction from that of `site` up to `end`.
+struct stretch {
     struct site site;
-    uint32_t taken; // lanes
+    const struct instruction *end;
+    bool splits; // the last is a branch, at which they went both ways
 };
 
 enum halt_kind {
@@ -301,17 +311,21 @@ enum event {
     EVENT_OPERATION_END,    // struct stream_operation
     EVENT_HOST_RESUMES,     // nothing: a call of the runtime returns to host code
     EVENT_HOST_WAIT,        // struct vector_clock: what the host now knows to be complete
+    EVENT_HOST_DELAY,       // struct host_delay
     EVENT_HOST_FUNCTION,    // struct place: of the oldest that has yet to run, or NULL
     EVENT_MEMSET,           // struct memset_call, before its transfers
     EVENT_TRANSFER,         // struct transfer
     EVENT_LAUNCH_BEGIN,     // struct launch
     EVENT_LAUNCH_END,       // struct launch
+    EVENT_COST,             // struct cost, of meter/meter.h
+    EVENT_LAUNCH_MEASURED,  // struct measured_launch, of the same
     EVENT_HOST_LAUNCH_END,  // struct tick: a launch from the host, and all that it launched
     EVENT_CHILD_QUEUED,     // struct site: one lane
     EVENT_CHILD_BEGIN,      // struct child, before its launch or its transfers
     EVENT_BLOCK_BEGIN,      // struct block_id
     EVENT_ACCESS,           // struct access, to any memory but shared and local
     EVENT_SHARED_ACCESS,    // struct access
+    EVENT_LOCAL_ACCESS,     // struct access
     EVENT_BYTES_USED,       // struct bytes_used
     EVENT_CONFLICT,         // nothing: the race checker of a speculative run has its doubts
     EVENT_FENCE,            // struct site
@@ -323,7 +337,7 @@ enum event {
     EVENT_COPIES_AWAITED,   // struct site
     EVENT_MATRIX_PRODUCT,   // struct site
     EVENT_ODD_FRAGMENT,     // struct fragment_address
-    EVENT_BRANCH,           // struct branch_taken, for conditional branches
+    EVENT_STRETCH,          // struct stretch, before a barrier at its end is passed
     EVENT_MARK,             // struct site, under the debugger
     EVENT_CONDITION_SET,    // struct condition_set
     EVENT_FAULT,            // struct fault

@@ -73,8 +73,10 @@ struct site {
     const struct instruction *instruction;
 };
 
-// These two are the interpreter's, and speak of the site's first lane.
+// These are the interpreter's, and speak of the site's first lane.
 
+// For a site whose lanes are running.
+const struct function *site_function(const struct site *site);
 // The student's lines among the calls that it is in, innermost first. Returns how many.
 unsigned site_lines(const struct site *site, source_line *lines, unsigned capacity);
 // The memory and the frames of a snapshot: see grader/protocol/snapshot.h.

@@ -9,6 +9,7 @@
 #include "grader/compile/cards.h"
 #include "grader/compile/old_cuda.h"
 #include "grader/diagnosis/build_errors.h"
+#include "grader/diagnosis/card_file.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -97,6 +98,26 @@ static void keep_outcome(struct check_result *result, struct execution *first)
                        first->records.dropped_findings, MAX_FINDINGS);
 }
 
+static void keep_profile(struct checking *checking)
+{
+    struct profile *profile = checking->result->profile = profile_from_records(
+        &checking->executable, &checking->first.records, &checking->options->card, true);
+    if (profile)
+        profile->host_bytes = UINT64_MAX;
+}
+
+static void note_timers(const struct checking *checking)
+{
+    const struct card_model *given = &checking->options->card;
+    struct diagnosis *diagnosis = &checking->result->diagnosis;
+    if (checking->device || !checking->result->launches ||
+        !source_mentions(diagnosis->source, "\\b(cudaEventElapsedTime|GpuTimer)\\b"))
+        return;
+    g_autofree char *card =
+        card_model_words(*given->name ? given : card_model_named(USUAL_CARD_MODEL));
+    diagnosis_note(diagnosis, "The times that its event timers give are estimates (%s).", card);
+}
+
 // An interrupt loses only the findings that were waiting for it.
 static bool review(struct checking *checking, GError **error)
 {
@@ -118,7 +139,8 @@ static bool run(struct checking *checking, GError **error)
     // If there can be no second run, the first must be one that leaves no doubts.
     bool can_repeat = !executable->build.leaves_traces &&
                       (!executable->build.reads_input || checking->input.start >= 0);
-    if (!can_repeat && !checking->device) {
+    // A profile is of the code that a GPU would get.
+    if (!can_repeat && !checking->device && !checking->options->profiles) {
         executable_clear(executable);
         if (!checking_build(checking, executable, checking_request(checking, UNOPTIMISED, false),
                             error))
@@ -130,6 +152,9 @@ static bool run(struct checking *checking, GError **error)
     if (!execution_run(first, &request, error))
         return false;
     keep_outcome(checking->result, first);
+    if (checking->options->profiles)
+        keep_profile(checking);
+    note_timers(checking);
     if (!can_repeat)
         doubts_let_stand(first->findings);
     // It closed our descriptor, or became another program.
@@ -307,6 +332,7 @@ void check_result_free(struct check_result *result)
     if (!result)
         return;
     diagnosis_clear(&result->diagnosis);
+    profile_free(result->profile);
     g_string_free(result->out.text, TRUE);
     g_string_free(result->err.text, TRUE);
     g_free(result);

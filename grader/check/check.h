@@ -4,6 +4,7 @@
 #include "grader/compile/lab.h"
 #include "grader/compile/nvcc_line.h"
 #include "grader/diagnosis/diagnosis.h"
+#include "grader/diagnosis/profile.h"
 
 // Follows a check while it runs. Each function may be NULL.
 struct check_observer {
@@ -28,6 +29,8 @@ struct check_options {
     bool is_fast;    // see struct job
     uint64_t budget; // warp instructions, or 0 for no limit
     uint64_t memory_bytes, output_bytes;
+    struct card_model card; // that the simulator plays, if it has a name
+    bool profiles;
 
     struct check_observer observer;
     GCancellable *cancellable; // may be NULL
@@ -53,6 +56,7 @@ struct check_result {
     int signal;      // or 0
     struct printed out, err;
     uint64_t warp_instructions, launches;
+    struct profile *profile; // if the options ask, and it has used the device; or NULL
 };
 
 // Whether the line names a source, and files that are there and can be used.

@@ -75,6 +75,9 @@ static bool write_job(const struct execution_request *request, int file)
         .is_fast = options->is_fast,
         .prints_to_terminal = options->prints_to_terminal,
         .is_debugged = request->debugger != NULL,
+        .profile = options->profiles && !request->is_second,
+        .card = options->card,
+        .plays_card = *options->card.name,
     };
     for (; job->probe_count < request->probe_count; job->probe_count++)
         job->probes[job->probe_count] = request->probes[job->probe_count];

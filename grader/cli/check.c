@@ -112,6 +112,7 @@ const struct command check_command = {
             {"seed", "N", "another order of threads (default 1)"},
             {"jobs", "N", "how many cores compile and simulate (default: all)"},
             OPTION_FAST,
+            OPTION_CARD,
             OPTION_BUDGET,
             OPTION_MAX_MEMORY,
             OPTION_MAX_OUTPUT,

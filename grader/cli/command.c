@@ -146,7 +146,7 @@ enum exit_code command_run(const struct command *command, char **typed, GError *
         help_print_command(command);
         return EXIT_PASSED;
     }
-    if (invocation.operand_count < command->min_operands ||
+    if ((!is_program && invocation.operand_count < command->min_operands) ||
         invocation.operand_count > command->max_operands) {
         fail(error, EXIT_USAGE, "too %s arguments. Usage: %s %s %s",
              invocation.operand_count < command->min_operands ? "few" : "many", program_name(),

@@ -6,6 +6,7 @@
 #include "grader/classroom/key.h"
 #include "grader/classroom/speed.h"
 #include "grader/compile/stages.h"
+#include "grader/diagnosis/card_file.h"
 #include "grader/grading/progress.h"
 #include "grader/report/terminal.h"
 #include "grader/sets/registry.h"
@@ -90,6 +91,34 @@ static bool check_words_for_nvcc(const struct invocation *invocation, const stru
     return true;
 }
 
+bool card_option_read(const struct invocation *invocation, struct card_model *card, GError **error)
+{
+    const char *name = option_text(invocation, "card");
+    return card_model_find(name ? name : USUAL_CARD_MODEL, card, error);
+}
+
+// The program is built for that card too, unless -arch says otherwise.
+static bool play_card(const struct invocation *invocation, struct nvcc_line *line,
+                      struct check_options *options, GError **error)
+{
+    options->profiles = invocation->command == &profile_command;
+    if (!options->profiles && !option_given(invocation, "card"))
+        return true;
+    if (!card_option_read(invocation, &options->card, error))
+        return false;
+    unsigned capability = card_model_capability(&options->card), asked = line->card.capability;
+    if (line->card.is_certain && asked > capability)
+        return fail(
+            error, EXIT_USAGE,
+            "the %s has compute capability %.1f, and cannot run code for sm_%u. Name another "
+            "with --card.",
+            options->card.title, options->card.capability, asked);
+    if (!asked || asked > capability)
+        line->card = (struct card_choice){capability, .is_certain = true};
+    line->card.is_estimated = true;
+    return true;
+}
+
 struct nvcc_line *program_options_read(const struct invocation *invocation,
                                        struct check_options *options, GError **error)
 {
@@ -102,6 +131,7 @@ struct nvcc_line *program_options_read(const struct invocation *invocation,
         read_machine(invocation, &options->backend, &options->device, &options->jobs, error) &&
         option_number(invocation, "seed", 0, INT64_MAX, &options->seed, error) &&
         option_number(invocation, "budget", 1, INT64_MAX / 8, &options->budget, error) &&
+        play_card(invocation, line, options, error) &&
         read_mebibytes(invocation, "max-memory", &options->memory_bytes, error) &&
         read_mebibytes(invocation, "max-output", &options->output_bytes, error))
         return line;

@@ -18,6 +18,7 @@
 #define OPTION_ALL {"all", NULL, "show every finding in full, and nvcc's own output"}
 #define OPTION_REPORT {"report", "OUT.html", "also write the result as one web page"}
 #define OPTION_FAST {"fast", NULL, "do not check a program's races, undefined values or host memory"}
+#define OPTION_CARD {"card", "NAME", "the card that times are estimated for (default h100)"}
 #define OPTION_BUDGET {"budget", "N", "stop a program after N warp instructions"}
 #define OPTION_MAX_MEMORY {"max-memory", "MIB", "a program's limit (default 8192, or 3/4 of the machine's)"}
 #define OPTION_MAX_OUTPUT {"max-output", "MIB", "how much a program may print (default 64)"}
@@ -30,7 +31,11 @@ bool grading_options_read(const struct invocation *invocation, struct grade_opti
 bool grading_options_read_with(const struct invocation *invocation, const char *key,
                                struct grade_options *options, GError **error);
 
-// The same for a whole program. Returns their `line` for the caller to free, or NULL.
+// The one that --card names, or the usual one.
+bool card_option_read(const struct invocation *invocation, struct card_model *card, GError **error);
+
+// The same as grading_options_read(), for a whole program. Returns their `line` for the caller to
+// free, or NULL.
 struct nvcc_line *program_options_read(const struct invocation *invocation,
                                        struct check_options *options, GError **error);
 

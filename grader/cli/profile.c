@@ -1,31 +1,10 @@
 // cs344 profile: what makes a file slow, counted in the simulator.
 #include "grader/report/profile.h"
+#include "grader/check/show.h"
 #include "grader/cli/grading_options.h"
+#include "grader/grading/estimate.h"
 #include "grader/report/json.h"
 #include "grader/report/terminal.h"
-#include "grader/sets/steps.h"
-
-static bool read_options(const struct invocation *invocation, struct grade_options *options,
-                         GError **error)
-{
-    options->backend = USE_SIMULATOR;
-    options->profile = true;
-    options->allow_library = true;
-    // A file that is right and too slow is just what a profile is for.
-    options->requirements.count = 0;
-    struct source *source = source_read(options->file, NULL, NULL);
-    for (const struct test_case *known = options->set->cases; known->name; known++)
-        if (known->judges_gpu_work && !options->only_case &&
-            !(source && set_goes_without(options->set, source, known->entry_point)))
-            options->only_case = known;
-    g_clear_pointer(&source, source_unref);
-    if (!grading_options_read(invocation, options, error))
-        return false;
-    if (options->only_case->tier == TIER_SCALE)
-        return fail(error, EXIT_USAGE, "the case '%s' is too large to simulate. Leave out --case.",
-                    options->only_case->name);
-    return true;
-}
 
 static void print_result(const struct invocation *invocation, const struct result *result)
 {
@@ -46,12 +25,48 @@ static void print_result(const struct invocation *invocation, const struct resul
     }
 }
 
+static enum exit_code profile_program(const struct invocation *invocation, GError **error)
+{
+    struct check_options options;
+    struct nvcc_line *line = program_options_read(invocation, &options, error);
+    struct lab *lab = line ? lab_open(error) : NULL;
+    struct check_result *result = lab ? check_program(lab, &options, error) : NULL;
+    if (result) {
+        json_t *object = check_to_json(result);
+        json_object_set_new(object, "profile",
+                            result->profile ? profile_to_json(result->profile) : json_null());
+        json_print(object, stdout);
+    }
+    enum exit_code code = result ? diagnosis_exit_code(&result->diagnosis) : EXIT_CANNOT_GRADE;
+    check_result_free(result);
+    lab_close(lab);
+    nvcc_line_free(line);
+    return code;
+}
+
+static bool names_program(char **words)
+{
+    return *words && nvcc_is_source(nvcc_role_of(*words));
+}
+
 static enum exit_code profile(const struct invocation *invocation, GError **error)
 {
+    if (invocation->compiler_words)
+        return profile_program(invocation, error);
     struct grade_options options;
+    struct card_model card;
     g_autofree char *file = grading_options_open(invocation, &options, error);
-    if (!file || !read_options(invocation, &options, error))
+    if (!file || !grading_options_read(invocation, &options, error) ||
+        !card_option_read(invocation, &card, error))
         return EXIT_USAGE;
+    const struct test_case *test_case =
+        options.only_case ? options.only_case : estimate_usual_case(options.set, file);
+    if (!case_can_be_estimated(options.set, test_case)) {
+        fail(error, EXIT_USAGE, "the case '%s' is too large to simulate. Leave out --case.",
+             test_case->name);
+        return EXIT_USAGE;
+    }
+    options = estimate_options(&options, file, test_case, &card);
 
     struct result *result = grade_on_terminal(&options, error);
     if (!result)
@@ -80,9 +95,12 @@ const struct command profile_command = {
         (const struct command_option[]){
             {"case", "NAME", "profile this case instead of the course's"},
             {"all", NULL, "also show the lines that cost next to nothing"},
+            OPTION_CARD,
+            OPTION_FAST,
             OPTION_SEED,
             OPTION_JSON,
             {0},
         },
+    .names_program = names_program,
     .run = profile,
 };

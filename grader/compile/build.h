@@ -15,6 +15,7 @@ struct adapter {
     bool follows_source; // it is CUDA, and is compiled as the end of the submission
     bool takes_old_cuda; // the submission gets the headers of old_cuda.h that it needs
     unsigned card;       // the compute capability that the set needs, or 0
+    bool is_estimated;   // see struct card_choice
 };
 
 struct build_request {

@@ -18,6 +18,7 @@ enum {
 // Libraries give their kernels __launch_bounds__, and have hundreds of them.
 #define LIBRARY_SYMBOL "^_ZN+K?(3cub|6thrust|4cuda)"
 #define QUERY_SYMBOL "^cuda(FuncGetAttributes|Occupancy)"
+#define TIMER_SYMBOL "^cudaEventElapsedTime"
 
 struct census {
     GPtrArray *kernels; // the symbols of the user's own
@@ -64,12 +65,12 @@ static struct census take_census(const char *ptx)
     return census;
 }
 
-static bool find_queries(const struct builder *builder, const char *object, bool *asks,
-                         GError **error)
+static bool find_queries(const struct builder *builder, const char *object, const char *pattern,
+                         bool *asks, GError **error)
 {
     g_auto(GStrv) symbols =
         builder_undefined_symbols(builder, (const char *[]){object, NULL}, error);
-    *asks = symbols && symbols_match(symbols, QUERY_SYMBOL);
+    *asks = symbols && symbols_match(symbols, pattern);
     return symbols != NULL;
 }
 
@@ -91,7 +92,8 @@ bool resources_may_matter(const struct builder *builder, const char *object, boo
     g_autofree char *ptx = read_ptx(object);
     struct census census = take_census(ptx);
     bool asks = false;
-    bool has_run = !census.kernels->len || find_queries(builder, object, &asks, error);
+    bool has_run =
+        !census.kernels->len || find_queries(builder, object, QUERY_SYMBOL, &asks, error);
     // Thrust and CUB ask about their own kernels, and would take seconds to compile again.
     g_autofree char *kernels = list_kernels(&census, asks && !census.has_library_kernel);
     *may_matter = *kernels;
@@ -125,8 +127,8 @@ static bool assemble(struct builder *builder, const char *ptx, const char *kerne
 {
     g_autofree char *ptxas = toolkit_find_program(builder->toolkit, "ptxas");
     g_autofree char *path = g_build_filename(builder->build->folder, "resources.ptx", NULL);
-    g_autofree char *card = g_strdup_printf(
-        ".target sm_%u", MAX(line ? line->card.capability : 0, ptx_capability(ptx)));
+    g_autofree char *card =
+        g_strdup_printf(".target sm_%u", MAX(builder->card.capability, ptx_capability(ptx)));
     g_autofree char *own = g_strdup_printf(".target sm_%u", ptx_capability(ptx));
     g_autoptr(GString) text = g_string_new(ptx);
     g_string_replace(text, own, card, 1);
@@ -145,16 +147,17 @@ static char *table_of(const char *log, bool with_helpers)
 {
     GString *table = g_string_new(NULL);
     g_autoptr(GRegex) properties =
-        g_regex_new("Function properties for (\\S+)\n.*?(\\d+) bytes stack frame.*\n"
+        g_regex_new("Function properties for (\\S+)\n.*?(\\d+) bytes stack frame, "
+                    "(\\d+) bytes spill stores, (\\d+) bytes spill loads.*\n"
                     "(?:.*: Used (\\d+) registers)?",
                     TEXT_BYTES, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(properties, log, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
-        if (parts[3] || with_helpers)
-            g_string_append_printf(table, "%s %s %s\n", parts[1], parts[3] ? parts[3] : "0",
-                                   parts[2]);
+        if (parts[5] || with_helpers)
+            g_string_append_printf(table, "%s %s %s %s %s\n", parts[1], parts[5] ? parts[5] : "0",
+                                   parts[2], parts[3], parts[4]);
     }
     return g_string_free(table, FALSE);
 }
@@ -180,9 +183,11 @@ bool resources_add(const struct builder *builder, const char *object, const char
 {
     g_autofree char *ptx = read_ptx(other_ptx ? other_ptx : object);
     struct census census = take_census(ptx);
-    bool takes_all = census.has_helper || other_ptx; // a helper may call itself
-    bool has_run =
-        takes_all || !census.kernels->len || find_queries(builder, object, &takes_all, error);
+    struct card_choice card = line ? line->card : builder->card;
+    // A helper may call itself.
+    bool takes_all = census.has_helper || other_ptx || card.is_estimated;
+    bool has_run = takes_all || !census.kernels->len ||
+                   find_queries(builder, object, QUERY_SYMBOL "|" TIMER_SYMBOL, &takes_all, error);
     g_autofree char *kernels = list_kernels(&census, takes_all);
     census_clear(&census);
     if (!has_run || !*kernels)
@@ -190,7 +195,7 @@ bool resources_add(const struct builder *builder, const char *object, const char
 
     struct build own = {.folder = builder->build->folder};
     struct builder tools = {&own, builder->toolkit, builder->supervision,
-                            .working_folder = builder->working_folder};
+                            .working_folder = builder->working_folder, .card = card};
     has_run = assemble(&tools, ptx, kernels, line, error);
     g_autofree char *table = table_of(tools.has_succeeded ? own.log : "", !other_ptx);
     has_run = has_run && (!*table || add_section(&tools, object, table, error));

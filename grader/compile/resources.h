@@ -2,7 +2,8 @@
 // the object: see protocol/resources.h.
 //
 // The simulator's build otherwise skips ptxas, and most kernels are too small to come near a limit.
-// So it runs only on those that are not, or if the program asks for such figures itself.
+// So it runs only on those that are not, or if the program asks for such figures itself, or
+// if times are to be estimated.
 #pragma once
 
 #include "grader/compile/builder.h"

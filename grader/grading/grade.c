@@ -3,6 +3,7 @@
 
 #include "grader/compile/old_cuda.h"
 #include "grader/declaration/declaration.h"
+#include "grader/diagnosis/advice.h"
 #include "grader/diagnosis/doubts.h"
 #include "grader/grading/alarm.h"
 #include "grader/grading/conclude.h"
@@ -298,7 +299,14 @@ struct result *grade_file(const struct lab *lab, const struct grade_options *opt
         return NULL;
     }
     result_conclude(result, options);
-    if (!options->profile)
+    if (!options->profiled_card)
         note_slowness(result);
     return result;
+}
+
+// `grade` only says what is plainly slow. A file may size its grids for the simulator's few
+// multiprocessors, so it is held to a small card.
+const struct card_model *grade_card(const struct grade_options *options)
+{
+    return options->profiled_card ? options->profiled_card : card_model_named("t4");
 }

@@ -3,6 +3,7 @@
 
 #include "grader/compile/lab.h"
 #include "grader/grading/rubric.h"
+#include "grader/model/card_model.h"
 
 // For each case. Memory and time also grow with its size; docs/commands.md has the formulas.
 struct case_limits {
@@ -37,7 +38,9 @@ struct grade_options {
     // set, until the result is freed, if the submission returned. The last back end's count.
     struct call *only_call;
 
-    bool trace, profile;     // of the simulated cases
+    // The simulator plays this card, and profiles each case for it. Or NULL.
+    const struct card_model *profiled_card;
+    bool trace;              // of the simulated cases
     bool measure_time;       // after a pass on a GPU, time the file and the set's library.cu
     bool keep_arrays;        // fill in `expected` and `got` of each wrong_output of up to 64 MiB
     bool keep_calls;         // fill in the `call` of each case that has a finding, or was asked for
@@ -70,3 +73,6 @@ struct grade_options grade_options_default(const struct problem_set *set, const 
 // (EXIT_CANNOT_GRADE) or on G_IO_ERROR_CANCELLED. With a deadline, `error` must not be NULL.
 struct result *grade_file(const struct lab *lab, const struct grade_options *options,
                           GError **error);
+
+// The one that a case's `profile` is for.
+const struct card_model *grade_card(const struct grade_options *options);

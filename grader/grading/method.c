@@ -89,7 +89,8 @@ static void judge_case(struct submission *submission, struct case_result *one, b
         if (status_in(requirement, one) != CASE_FAILED || (requirement->is_advice && !gives_advice))
             continue;
         if (!located)
-            located = profile_from_records(&submission->executable, one->records.profiles, true);
+            located = profile_from_records(&submission->executable, &one->records,
+                                           &one->profile->card, true);
         case_result_add(one, submission, describe_failure(requirement, located, one));
     }
     profile_free(located);

@@ -78,7 +78,9 @@ static void describe_job(struct job *job, const struct submission *submission,
     job->timed_runs = request->timed_runs;
     job->measure_gpu_work = request->test_case->judges_gpu_work;
     job->has_loose_streams = submission->executable.build.has_loose_streams;
-    job->profile = options->profile && is_simulated;
+    job->profile = job->plays_card = options->profiled_card && is_simulated;
+    if (job->profile || job->measure_gpu_work)
+        job->card = *grade_card(options);
     job->trace = options->trace && is_simulated;
     job->is_debugged = request->debugger != NULL;
     for (; job->probe_count < request->probe_count; job->probe_count++)
@@ -141,13 +143,13 @@ static void keep_outcome(struct trial *trial, const struct run_request *request)
     if (outcome->records.trace->len > 0)
         result->trace =
             trace_from_records(executable, outcome->records.trace, trial->argument_names);
-    result->profile = profile_from_records(executable, outcome->records.profiles,
-                                           trial->submission->options->profile);
+    const struct grade_options *options = trial->submission->options;
+    result->profile = profile_from_records(executable, &outcome->records, grade_card(options),
+                                           options->profiled_card != NULL);
     for (unsigned i = 0; result->profile && i < trial->calls->argument_count; i++) {
         const struct argument *argument = &trial->calls->arguments[i];
         result->profile->host_bytes += argument->on_host ? argument_bytes(argument) : 0;
     }
-    const struct grade_options *options = trial->submission->options;
     result->elements = declaration_elements(options->set->declaration, trial->calls);
     result->records = outcome->records;
     outcome->records = (struct records){0};

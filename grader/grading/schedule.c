@@ -154,7 +154,8 @@ static bool collect(struct schedule *schedule, GThreadPool *pool, struct result 
     for (unsigned i = 0; i < schedule->count; i++) {
         struct slot *slot = &schedule->slots[i];
         bool is_scale = slot->test_case->tier == TIER_SCALE;
-        if (is_scale && backend == BACKEND_SIMULATOR) {
+        if (is_scale && backend == BACKEND_SIMULATOR &&
+            !schedule->submission->options->profiled_card) {
             skip(result, slot, backend, "needs a GPU");
             continue;
         }

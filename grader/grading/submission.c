@@ -37,6 +37,11 @@ struct submission *submission_build(const struct lab *lab, const struct grade_op
     struct submission *submission = g_new(struct submission, 1);
     *submission = (struct submission){lab, options, .adapter = set_adapter(options->set, source),
                                       .entry_points = find_entry_points(options->set, source)};
+    if (options->profiled_card && !device) {
+        submission->adapter.card =
+            MAX(submission->adapter.card, card_model_capability(options->profiled_card));
+        submission->adapter.is_estimated = true;
+    }
     struct executable *executable = &submission->executable;
     executable_start(
         executable, &lab->toolkit,

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "grader/model/card_model.h"
 #include "grader/protocol/snapshot.h"
 
 // The descriptors that a worker inherits.
@@ -94,6 +95,10 @@ struct job {
     bool prints_to_terminal; // through cs344, so a program's output comes line by line
     bool trace;              // send RECORD_TRACE
     bool is_debugged;        // see debug.h
+
+    // What times are estimated for; the usual one if it has no name.
+    struct card_model card;
+    bool plays_card; // the simulator claims to have its multiprocessors
 
     // The run takes a snapshot at each of these, and ends after the last.
     uint32_t probe_count;

@@ -179,6 +179,8 @@ enum record_type {
     RECORD_SNAPSHOT,    // text: see snapshot.h
     RECORD_PTX,         // text: a module, before the first snapshot that lies in it
     RECORD_WRITER,      // struct writer_record
+    RECORD_OPERATION,   // struct operation_record, of profile.h
+    RECORD_RUN,         // struct run_record, of the same
 };
 
 struct record_header {

@@ -1,7 +1,8 @@
 // What ptxas has said of a program's kernels and device functions, which their PTX does not tell.
 //
 // It is text in a section of each object, and the linker puts those end to end. A line has a
-// symbol, the registers of a thread (0 for a device function), and the bytes of its stack frame.
+// symbol, the registers of a thread (0 for a device function), the bytes of its stack frame,
+// and those of its spill stores and spill loads.
 #pragma once
 
 #define RESOURCES_SECTION "cs344_resources"

@@ -45,9 +45,20 @@ static json_t *line_to_json(const struct profile_line *line)
 static json_t *lines_to_json(const GArray *lines)
 {
     json_t *array = json_array();
-    for (unsigned i = 0; i < lines->len; i++)
-        json_array_append_new(array, line_to_json(&g_array_index(lines, struct profile_line, i)));
+    for (unsigned i = 0; i < lines->len; i++) {
+        const struct profile_line *line = &g_array_index(lines, struct profile_line, i);
+        if (line->activity <= ACTIVITY_BRANCH || line->activity > ACTIVITY_LAUNCH)
+            json_array_append_new(array, line_to_json(line));
+    }
     return array;
+}
+
+static json_t *bounds_to_json(const struct kernel_estimate *estimate)
+{
+    json_t *object = json_object();
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
+        json_object_set_new(object, bound_name(bound), json_real(estimate->bounds[bound]));
+    return object;
 }
 
 static json_t *kernel_to_json(const struct kernel_profile *kernel)
@@ -59,6 +70,11 @@ static json_t *kernel_to_json(const struct kernel_profile *kernel)
     set_count(object, "threads", counts->threads);
     set_count(object, "warp_instructions", counts->instructions);
     set_count(object, "tensor_multiply_adds", counts->tensor_multiply_adds);
+    const struct kernel_estimate *estimate = &kernel->estimate;
+    json_object_update_new(
+        object, json_pack("{sf sf sf ss so}", "estimated_us", estimate->alone, "on_card_us",
+                          estimate->on_card, "full_card_us", estimate->on_full_card, "bound",
+                          bound_name(kernel_bound(kernel)), "bounds_us", bounds_to_json(estimate)));
     json_object_set_new(object, "lines", lines_to_json(kernel->lines));
     return object;
 }
@@ -77,9 +93,11 @@ json_t *profile_to_json(const struct profile *profile)
     for (unsigned i = 0; i < profile->kernels->len; i++)
         json_array_append_new(
             kernels, kernel_to_json(&g_array_index(profile->kernels, struct kernel_profile, i)));
-    g_autoptr(GArray) all = profile_advise(profile);
+    g_autoptr(GArray) all = profile_advise(profile, NULL);
     for (unsigned i = 0; i < MIN(all->len, SHOWN_ADVICE); i++)
         json_array_append_new(advice, advice_to_json(&g_array_index(all, struct advice, i)));
-    return json_pack("{s:o, s:o, s:o}", "kernels", kernels, "host",
-                     lines_to_json(profile->host_lines), "advice", advice);
+    return json_pack("{s:s, s:f, s:s, s:o, s:o, s:o}", "card", profile->card.name, "estimated_us",
+                     profile->run.microseconds, "bound", bound_name(profile_bound(profile)),
+                     "kernels", kernels, "host", lines_to_json(profile->host_lines), "advice",
+                     advice);
 }

@@ -115,6 +115,8 @@ static unsigned print_kernel(struct page *page, const struct kernel_profile *ker
     unsigned left_out = 0;
     page->has_latest = false;
     for (unsigned i = 0; i < kernel->lines->len; i++) {
+        if (lines[i].activity > ACTIVITY_BRANCH)
+            continue;
         if (shows_all || effort(&lines[i]) > total / MINOR_SHARE)
             print_line(page, &lines[i]);
         else
@@ -147,7 +149,7 @@ static void print_host(struct page *page, const struct profile *profile)
 
 static void print_advice(struct page *page, const struct profile *profile)
 {
-    g_autoptr(GArray) all = profile_advise(profile);
+    g_autoptr(GArray) all = profile_advise(profile, NULL);
     if (all->len == 0) {
         fputs("\nThese counts show nothing that is worth changing.\n", page->stream);
         return;

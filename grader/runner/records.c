@@ -155,6 +155,27 @@ static bool read_timing(struct records *records, const char *body, size_t bytes)
     return records->has_timing;
 }
 
+bool are_times(const void *doubles, size_t bytes)
+{
+    const double longest = 1e18;
+    for (size_t i = 0; i < bytes / sizeof(double); i++)
+        if (!(fabs(((const double *)doubles)[i]) < longest))
+            return false;
+    return true;
+}
+
+static bool read_operation(struct records *records, const char *body, size_t bytes)
+{
+    struct operation_record operation;
+    if (!copy_body(&operation, sizeof operation, body, bytes) ||
+        operation.activity < ACTIVITY_LAUNCH || operation.activity >= ACTIVITY_COUNT ||
+        !are_times((double[]){operation.start, operation.end}, 2 * sizeof(double)) ||
+        operation.start < 0 || operation.end < operation.start)
+        return false;
+    g_array_append_val(records->operations, operation);
+    return records->operations->len <= MAX_OPERATIONS;
+}
+
 static bool read_record(struct records *records, enum record_type type, const char *body,
                         size_t bytes)
 {
@@ -179,6 +200,11 @@ static bool read_record(struct records *records, enum record_type type, const ch
         return true;
     case RECORD_TRACE:
         return read_into_list(records->trace, MAX_TRACE_LINES, body, bytes);
+    case RECORD_OPERATION:
+        return read_operation(records, body, bytes);
+    case RECORD_RUN:
+        return copy_body(&records->run, sizeof records->run, body, bytes) &&
+               are_times(&records->run, offsetof(struct run_record, operations));
     case RECORD_PROFILE:
         g_ptr_array_add(records->profiles, g_bytes_new(body, bytes));
         return bytes > 0;
@@ -209,6 +235,7 @@ void records_follow(struct records *records, const char *bytes, size_t count)
             .findings = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .kernels = g_array_new(FALSE, FALSE, sizeof(struct kernel_record)),
             .profiles = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+            .operations = g_array_new(FALSE, FALSE, sizeof(struct operation_record)),
             .trace = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .positions = g_array_new(FALSE, FALSE, sizeof(struct finding_record)),
             .modules = g_array_new(FALSE, FALSE, sizeof(struct module_record)),
@@ -242,6 +269,7 @@ void records_clear(struct records *records)
     g_array_unref(records->findings);
     g_array_unref(records->kernels);
     g_ptr_array_unref(records->profiles);
+    g_array_unref(records->operations);
     g_array_unref(records->trace);
     g_array_unref(records->positions);
     g_array_unref(records->modules);

@@ -3,19 +3,21 @@
 
 #include <glib.h>
 
-#include "grader/protocol/record.h"
+#include "grader/protocol/profile.h"
 
 enum { MAX_FINDINGS = 200 }; // of each severity
 
 struct records {
-    GArray *findings;      // struct finding_record, in order of arrival
-    GArray *kernels;       // struct kernel_record
-    GPtrArray *profiles;   // GBytes: the bodies of RECORD_PROFILE, for their reader to validate
-    GArray *trace;         // struct finding_record
-    GArray *positions;     // struct finding_record
-    GArray *modules;       // struct module_record
-    GArray *writers;       // struct writer_record
-    GArray *last_launches; // struct launch_record
+    GArray *findings;    // struct finding_record, in order of arrival
+    GArray *kernels;     // struct kernel_record
+    GPtrArray *profiles; // GBytes: the bodies of RECORD_PROFILE, for their reader to validate
+    GArray *operations;  // struct operation_record
+    struct run_record run;
+    GArray *trace;                   // struct finding_record
+    GArray *positions;               // struct finding_record
+    GArray *modules;                 // struct module_record
+    GArray *writers;                 // struct writer_record
+    GArray *last_launches;           // struct launch_record
     GPtrArray *snapshots, *ptx;      // text
     uint64_t dropped_findings;       // beyond MAX_FINDINGS
     struct progress_record progress; // the latest
@@ -38,3 +40,6 @@ void records_follow(struct records *records, const char *bytes, size_t count);
 // Reads a stream that has ended.
 void records_parse(struct records *records, const char *bytes, size_t count);
 void records_clear(struct records *records);
+
+// Whether the doubles in so many bytes can all be worked with.
+bool are_times(const void *doubles, size_t bytes);

@@ -37,7 +37,7 @@ struct adapter set_adapter(const struct problem_set *set, const struct source *s
         is_called[i] = !set_goes_without(set, source, declaration->entries[i].name);
     return (struct adapter){NULL, generate_adapter(declaration, is_called),
                             declaration->entries->kind != ENTRY_HOST, declaration->takes_old_cuda,
-                            declaration->card};
+                            .card = declaration->card};
 }
 
 unsigned set_card(const struct problem_set *set)

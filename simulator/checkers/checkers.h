@@ -45,7 +45,7 @@ void *undefined_checker_start(struct reporter *reporter);
 void work_checker_start(struct reporter *reporter);
 void trace_checker_start(struct reporter *reporter);
 void progress_checker_start(struct reporter *reporter);
-void profile_checker_start(struct reporter *reporter);
+void profile_checker_start(struct reporter *reporter, const struct card_model *card);
 void launch_checker_start(struct reporter *reporter);
 void snapshot_checker_start(struct reporter *reporter, void (*stop)(void));
 

@@ -205,6 +205,16 @@ static bool needs_later_card(const struct decoder *decoder)
            larger(module->syntax.architecture, module->program->card->capability);
 }
 
+static const char *keep_opcode(struct module *module, const char *opcode)
+{
+    size_t length = strlen(opcode);
+    char *kept = table_get(&module->program->opcodes, 0, opcode, length);
+    if (!kept)
+        table_set(&module->program->opcodes, 0, opcode, length,
+                  kept = arena_copy(&module->syntax.arena, opcode, length));
+    return kept;
+}
+
 static void decode_instruction(struct decoder *decoder)
 {
     const struct ptx_statement *statement = decoder->statement;
@@ -226,7 +236,9 @@ static void decode_instruction(struct decoder *decoder)
         decoder->drafts.count = first;
         emit_refusal(decoder, OP_LATER_CARD, statement->name);
     }
-    decoder->drafts.items[decoder->drafts.count - 1].instruction.weight = 1;
+    struct draft *last = &decoder->drafts.items[decoder->drafts.count - 1];
+    last->instruction.weight = 1;
+    last->opcode = keep_opcode(decoder->function->module, statement->name);
     if (needs_detour)
         decoder->labels.items[after] = decoder->drafts.count;
 }
@@ -294,8 +306,10 @@ static void finish_code(struct decoder *decoder)
     struct instruction *code = allocate(decoder->drafts.count, sizeof *code);
     const struct instruction *latest_poll = NULL;
     decoder->function->lines = allocate(decoder->drafts.count, sizeof(const struct line_chain *));
+    decoder->function->opcodes = allocate(decoder->drafts.count, sizeof(const char *));
     for (uint32_t i = 0; i < decoder->drafts.count; i++) {
         code[i] = decoder->drafts.items[i].instruction;
+        decoder->function->opcodes[i] = decoder->drafts.items[i].opcode;
         decoder->function->lines[i] = decoder->drafts.items[i].lines;
         if (can_see_other_threads(&code[i]))
             latest_poll = &code[i];

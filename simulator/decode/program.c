@@ -15,6 +15,7 @@ void program_start(struct program *program, struct address_space *memory)
     static struct shared_variable dynamic; // its size and its name depend on the launch
     program->memory = memory;
     program->card = card_for(USUAL_CAPABILITY);
+    program->multiprocessors = MULTIPROCESSORS;
     program->parameters = address_space_allocate(memory, (struct label){.kind = REGION_PARAMETERS},
                                                  MAX_PARAMETER_BYTES, 0);
     region_define(program->parameters, 0, MAX_PARAMETER_BYTES);

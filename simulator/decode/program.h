@@ -79,6 +79,7 @@ struct marked_function {
 // What ptxas gives a function on a GPU. Zeros if it has not been asked.
 struct resources {
     uint32_t registers, frame_bytes;
+    uint32_t spill_stores, spill_loads; // in bytes, counting each instruction once
 };
 
 // One whose address is taken: see local_variables.c.
@@ -104,6 +105,7 @@ struct function {
     struct instruction *code;
     uint32_t instruction_count;
     const struct line_chain **lines; // see function_lines_at()
+    const char **opcodes;            // of each instruction that has a weight; otherwise NULL
     ARRAY(struct kept_name) kept;
     struct marked_function *marked; // or NULL
     uint8_t *pool;                  // the constants come first; each machine runs on a copy
@@ -175,6 +177,7 @@ struct module {
 struct program {
     struct address_space *memory;
     const struct card *card;
+    uint32_t multiprocessors;
     bool card_is_certain; // it is the very one that the program was built for
     const char (*foreign_roots)[MAX_PATH_BYTES]; // see struct job; NULL without a job
     struct region *parameters;                   // of the running kernel
@@ -183,6 +186,7 @@ struct program {
     void (*plan_module)(void *debugger, struct module *module);
     void *debugger;
     struct table matrix_operations; // by opcode
+    struct table opcodes;           // each kept once
     ARRAY(struct link *) links;
     ARRAY(struct function *) functions;
     ARRAY(struct texture *) textures;

@@ -231,6 +231,8 @@ __attribute__((noinline)) static void access_anything(struct warp *warp,
         if (access.site.lanes >> lane & 1) {
             if (warp->machine->takes_plain_paths)
                 forget_patterns(&access);
+            if (access.region == &warp->stack)
+                events_report(warp->machine->events, EVENT_LOCAL_ACCESS, &access);
             if (access.region == &warp->stack ||
                 announce(warp->machine, &access, region_is_shared(access.region)))
                 perform(warp, &access);

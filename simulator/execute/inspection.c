@@ -20,6 +20,11 @@ static const struct frame *frame_of(const struct site *site)
     return group && lies_in(group->frame, site->instruction) ? group->frame : NULL;
 }
 
+const struct function *site_function(const struct site *site)
+{
+    return ((const struct warp *)site->warp)->running.frame->function;
+}
+
 unsigned site_lines(const struct site *site, source_line *lines, unsigned capacity)
 {
     unsigned count = 0;

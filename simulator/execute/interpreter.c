@@ -49,10 +49,6 @@ static inline uint32_t lanes_that_branch(struct warp *warp, const struct instruc
     if (branch->branch.leaves_barriers)
         warp_note_leavers(warp, branch,
                           branch->branch.leaves_barriers == SIDE_TAKEN ? taken : lanes & ~taken);
-    const struct events *events = warp->machine->events;
-    if (events->listeners[EVENT_BRANCH].count)
-        events_report(events, EVENT_BRANCH,
-                      &(struct branch_taken){running_site(warp, branch), taken});
     return taken;
 }
 
@@ -98,6 +94,15 @@ static void report_site(const struct warp *warp, const struct instruction *instr
     events_report(warp->machine->events, event, &site);
 }
 
+static inline void report_stretch(const struct warp *warp, const struct instruction *start,
+                                  const struct instruction *end, bool splits)
+{
+    const struct events *events = warp->machine->events;
+    if (events->listeners[EVENT_STRETCH].count && start != end)
+        events_report(events, EVENT_STRETCH,
+                      &(struct stretch){running_site(warp, start), end, splits});
+}
+
 // The instructions after which the running lanes are no longer one group that simply goes on.
 static void leave_group(struct warp *warp, const struct instruction *instruction)
 {
@@ -129,7 +134,7 @@ static void leave_group(struct warp *warp, const struct instruction *instruction
 // among the warp's groups again. Returns whether the warp should yield.
 static bool run_group(struct warp *warp, const struct instruction *meeting)
 {
-    const struct instruction *at = warp->running.next;
+    const struct instruction *at = warp->running.next, *start = at;
     const uint32_t lanes = warp->running.lanes;
     uint64_t *executed = &warp->machine->instructions;
     while (at != meeting) {
@@ -180,6 +185,7 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
             bool is_done = execute_matrix(warp, instruction);
             if (lanes == ALL_LANES)
                 break;
+            report_stretch(warp, start, at, false);
             park(warp, is_done ? at : instruction, lanes, is_done ? GROUP_READY : GROUP_AT_MATRIX);
             return false;
         }
@@ -192,11 +198,12 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
             uint32_t taken = lanes_that_branch(warp, instruction, lanes);
             if (!taken && !warp->choosing)
                 break;
+            report_stretch(warp, start, at, taken && taken != lanes);
             const struct instruction *target = instruction->branch.target;
             enum group_state state = GROUP_READY;
             bool yields = taken && target < at && should_yield(warp, instruction, &state);
             if (taken == lanes && !yields && !warp->choosing && (!meeting || target <= meeting)) {
-                at = target;
+                at = start = target;
                 break;
             }
             park(warp, target, taken, state);
@@ -207,16 +214,19 @@ static bool run_group(struct warp *warp, const struct instruction *meeting)
             uint32_t waiting = execute_collective(warp, instruction);
             if (!waiting)
                 break;
+            report_stretch(warp, start, at, false);
             park(warp, at, lanes & ~waiting, GROUP_READY);
             park(warp, instruction, waiting, GROUP_AT_COLLECTIVE);
             warp_complete_collectives(warp);
             return false;
         }
         default:
+            report_stretch(warp, start, at, false);
             leave_group(warp, instruction);
             return false;
         }
     }
+    report_stretch(warp, start, at, false);
     park(warp, at, lanes, GROUP_READY);
     return false;
 }

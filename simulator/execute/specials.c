@@ -59,9 +59,9 @@ static uint64_t uniform_special(struct warp *warp, const struct instruction *ins
         return MAX_BLOCK_WARPS;
     case SPECIAL_MULTIPROCESSOR:
         machine_need_serial_run(warp->machine);
-        return warp->block->id.slot % MULTIPROCESSORS;
+        return warp->block->id.slot % warp->machine->program->multiprocessors;
     case SPECIAL_MULTIPROCESSOR_COUNT:
-        return MULTIPROCESSORS;
+        return warp->machine->program->multiprocessors;
     case SPECIAL_GRID_ID:
         return launch->serial;
     case SPECIAL_ACTIVE_LANES:

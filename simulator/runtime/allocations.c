@@ -224,6 +224,7 @@ static cudaError_t release(const char *call, void *pointer, unsigned kinds)
         events_report(&simulator->events, EVENT_RELEASE,
                       &(struct release){region, &simulator->streams.awaited, false, call,
                                         caller_place(simulator)});
+    timing_free(simulator, region);
     free_region(simulator, region);
     return cudaSuccess;
 }

@@ -4,6 +4,7 @@
 #include "grader/protocol/backend.h"
 #include "simulator/checkers/writers.h"
 #include "simulator/debugger/stub.h"
+#include "simulator/meter/meter.h"
 #include "simulator/runtime/runtime.h"
 #include "simulator/speculation/speculation.h"
 
@@ -13,9 +14,16 @@
 static void start_race_checker_of_core(void *context, struct events *events)
 {
     struct reporter *reporter = allocate(1, sizeof *reporter);
-    const struct reporter *usual = context;
+    const struct reporter *usual = &((const struct simulator *)context)->reporter;
     *reporter = (struct reporter){events, usual->program, .job = usual->job};
     race_checker_start(reporter);
+}
+
+static void prepare_core(void *context, unsigned core, struct events *events)
+{
+    struct meter *meter = ((struct simulator *)context)->streams.timing.meter;
+    if (meter)
+        meter_join_core(meter, core, events);
 }
 
 static void define_allocation(void *unused, const void *event)
@@ -51,6 +59,10 @@ void backend_start(const struct job *job)
     simulator->machine.takes_plain_paths = job->takes_plain_paths;
     simulator->machine.last_launch = job->last_launch;
     simulator->machine.random = random_start(job->seed, "schedule");
+    if (*job->card.name)
+        simulator->streams.timing.card = &job->card;
+    if (job->plays_card)
+        simulator->program.multiprocessors = (uint32_t)job->card.multiprocessors;
     if (job->is_fast)
         dismiss_costly_checkers(simulator);
     if (job->cores)
@@ -58,7 +70,7 @@ void backend_start(const struct job *job)
             &simulator->machine,
             (struct speculation_settings){job->cores, &simulator->streams.may_be_concurrent,
                                           job->is_fast ? NULL : start_race_checker_of_core,
-                                          .context = &simulator->reporter});
+                                          prepare_core, .context = simulator});
     work_checker_start(&simulator->reporter);
     if (!job->is_program)
         writer_checker_start(&simulator->reporter);
@@ -67,8 +79,10 @@ void backend_start(const struct job *job)
     simulator->program.keeps_variables = job->probe_count > 0;
     if (job->probe_count)
         snapshot_checker_start(&simulator->reporter, worker_stop);
-    if (job->profile || job->measure_gpu_work)
-        profile_checker_start(&simulator->reporter);
+    if (job->profile || job->measure_gpu_work) {
+        timing_measure_kernels(simulator);
+        profile_checker_start(&simulator->reporter, simulator->streams.timing.card);
+    }
     if (job->trace)
         trace_checker_start(&simulator->reporter);
     if (job->is_debugged)

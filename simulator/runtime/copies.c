@@ -217,7 +217,7 @@ cudaError_t run_copy(struct simulator *simulator, const struct copy *copy)
         (involves_host && !copy->is_async && !is_staged))
         wait_for(simulator, &stream->clock);
     if (is_staged) // which takes the host about as long
-        simulator->streams.awaited.milliseconds = stream->clock.milliseconds;
+        simulator->streams.awaited.microseconds = stream->clock.microseconds;
     return cudaSuccess;
 }
 

@@ -11,12 +11,8 @@ static uint32_t blocks_that_fit(struct card room, const struct function *kernel,
 {
     if (dynamic_shared_bytes > room.shared_bytes)
         return 0;
-    uint64_t shared_bytes =
-        round_up(kernel->static_shared_bytes + dynamic_shared_bytes + room.reserved_shared_bytes,
-                 room.shared_alignment);
-    uint64_t resident = smaller(room.threads, threads_with_registers(registers_of(kernel)));
-    uint64_t blocks = smaller(room.blocks, resident / round_up(larger(threads, 1), WARP_SIZE));
-    return (uint32_t)smaller(blocks, room.shared_bytes / larger(shared_bytes, 1));
+    return resident_blocks(&room, threads, kernel->resources.registers,
+                           kernel->static_shared_bytes + dynamic_shared_bytes);
 }
 
 uint32_t blocks_per_multiprocessor(const struct function *kernel, uint64_t threads,
@@ -61,7 +57,7 @@ struct refusal kernel_refusal(const struct function *kernel, const struct launch
         thread_limit(kernel), registers_of(kernel), kernel->static_shared_bytes,
         shared_limit(kernel), UINT64_MAX,           kernel->resources.frame_bytes};
     if (is_cooperative)
-        limits.blocks = (uint64_t)MULTIPROCESSORS *
+        limits.blocks = (uint64_t)kernel->module->program->multiprocessors *
                         blocks_per_multiprocessor(kernel, shape_volume(shape->block),
                                                   shape->dynamic_shared_bytes);
     return launch_refusal(shape, &limits);

@@ -7,7 +7,7 @@ void clock_join(struct vector_clock *clock, const struct vector_clock *other)
 {
     for (int i = 0; i < CLOCK_COMPONENTS; i++)
         clock->complete[i] = (uint32_t)larger(clock->complete[i], other->complete[i]);
-    clock->milliseconds = fmax(clock->milliseconds, other->milliseconds);
+    clock->microseconds = fmax(clock->microseconds, other->microseconds);
 }
 
 bool clock_covers(const struct vector_clock *clock, const struct vector_clock *other)
@@ -97,6 +97,7 @@ void begin_operation(struct simulator *simulator, struct CUstream_st *stream, co
         .device = stream->device,
         .host_thread = this_thread()->number,
         .graph_launch = this_thread()->graph_launch,
+        .stream = stream->kind == STREAM_LEGACY ? 0 : stream->id,
     };
     events_report(&simulator->events, EVENT_OPERATION_BEGIN, &streams->operation);
     stream->clock.complete[chain] = streams->issued.complete[chain] = serial;
@@ -113,6 +114,7 @@ void end_operation(struct simulator *simulator)
 // How host threads order themselves cannot be seen from here, so one's wait counts for all.
 void finish_waiting(struct simulator *simulator, const struct vector_clock *clock)
 {
+    timing_wait(simulator, clock);
     clock_join(&simulator->streams.awaited, clock);
     events_report(&simulator->events, EVENT_HOST_WAIT, &simulator->streams.awaited);
 }

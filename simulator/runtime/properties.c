@@ -30,7 +30,7 @@ static const struct property PROPERTIES[] = {
      FIELD_BEFORE_13(singleToDoublePrecisionPerfRatio)},
 
     {cudaDevAttrWarpSize, WARP_SIZE, FIELD(warpSize)},
-    {cudaDevAttrMultiProcessorCount, MULTIPROCESSORS, FIELD(multiProcessorCount)},
+    {cudaDevAttrMultiProcessorCount, BY_CARD, FIELD(multiProcessorCount)},
     {cudaDevAttrMaxThreadsPerMultiProcessor, BY_CARD, FIELD(maxThreadsPerMultiProcessor)},
     {cudaDevAttrMaxBlocksPerMultiprocessor, BY_CARD, FIELD(maxBlocksPerMultiProcessor)},
     {cudaDevAttrMaxRegistersPerMultiprocessor, REGISTERS_PER_MULTIPROCESSOR,
@@ -125,9 +125,12 @@ static const struct property PROPERTIES[] = {
     {cudaDevAttrMemoryPoolsSupported, HAS_FEATURE, FIELD(memoryPoolsSupported)},
 };
 
-static uint32_t value_of(const struct property *property, const struct card *card)
+static uint32_t value_of(const struct property *property, const struct program *program)
 {
+    const struct card *card = program->card;
     switch (property->attribute) {
+    case cudaDevAttrMultiProcessorCount:
+        return program->multiprocessors;
     case cudaDevAttrComputeCapabilityMajor:
         return card->capability / 10;
     case cudaDevAttrComputeCapabilityMinor:
@@ -161,13 +164,13 @@ void cudaSimulatorChooseCard(unsigned capability, int is_certain)
     program->card_is_certain = is_certain && card->capability == capability;
 }
 
-static int attribute(const struct card *card, enum cudaDeviceAttr wanted, int device)
+static int attribute(const struct program *program, enum cudaDeviceAttr wanted, int device)
 {
     if (wanted == cudaDevAttrPciBusId)
         return FIRST_PCI_BUS + device;
     for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++)
         if (PROPERTIES[i].attribute == wanted)
-            return (int)value_of(&PROPERTIES[i], card);
+            return (int)value_of(&PROPERTIES[i], program);
     return 0;
 }
 
@@ -179,7 +182,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr wanted, int d
     if (wanted < cudaDevAttrMaxThreadsPerBlock || wanted >= cudaDevAttrMax)
         return refuse(simulator, cudaErrorInvalidValue, "", "%s is given an unknown attribute",
                       __func__);
-    return answer(__func__, value, attribute(simulator->program.card, wanted, device));
+    return answer(__func__, value, attribute(&simulator->program, wanted, device));
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
@@ -194,7 +197,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
                                           .totalGlobalMem = simulator->memory.capacity,
                                           .pciBusID = FIRST_PCI_BUS + device};
     for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++) {
-        uint64_t value = value_of(&PROPERTIES[i], simulator->program.card); // an int or a size_t
+        uint64_t value = value_of(&PROPERTIES[i], &simulator->program); // an int or a size_t
         memcpy((char *)properties + PROPERTIES[i].offset, &value, PROPERTIES[i].bytes);
     }
     return cudaSuccess;

@@ -24,7 +24,9 @@ static void read_resources(struct simulator *simulator, const char *start, const
         size_t length = strcspn(start, " \n");
         char *rest;
         struct resources resources = {.registers = (uint32_t)strtoul(start + length, &rest, 10)};
-        resources.frame_bytes = (uint32_t)strtoul(rest, NULL, 10);
+        resources.frame_bytes = (uint32_t)strtoul(rest, &rest, 10);
+        resources.spill_stores = (uint32_t)strtoul(rest, &rest, 10);
+        resources.spill_loads = (uint32_t)strtoul(rest, NULL, 10);
         keep(&simulator->resources, start, length, resources);
     }
     simulator->functions_with_resources = 0;

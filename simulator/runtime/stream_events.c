@@ -32,6 +32,8 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *handle, unsigned flags)
         return simulator->last_error;
     struct CUevent_st *event = allocate(1, sizeof *event);
     event->flags = flags;
+    if (!(flags & cudaEventDisableTiming))
+        timing_measure_kernels(simulator);
     event->device = this_thread()->device;
     check_handle_place(simulator, "cudaEventCreate", handle);
     *handle = event->handle = handle_create(&simulator->streams.events, event);
@@ -163,9 +165,9 @@ cudaError_t cudaEventQuery(cudaEvent_t handle)
 static double time_between(const struct CUevent_st *start, const struct CUevent_st *end)
 {
     double time = start->operations_before == end->operations_before &&
-                          start->clock.milliseconds == end->clock.milliseconds
+                          start->clock.microseconds == end->clock.microseconds
                       ? end->host_time - start->host_time
-                      : end->clock.milliseconds - start->clock.milliseconds;
+                      : (end->clock.microseconds - start->clock.microseconds) / 1000;
     return start != end && time >= 0 && time < SHORTEST_MILLISECONDS ? SHORTEST_MILLISECONDS : time;
 }
 

@@ -56,11 +56,13 @@ struct CUevent_st {
 
 enum engine { ENGINE_COMPUTE, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 
-// What the operation under way has cost so far.
 struct timing {
+    const struct card_model *card;
+    struct meter *meter; // NULL until something needs the time of a kernel
+    // What the operation under way has cost so far, in microseconds.
     enum engine engine;
-    double work; // of its transfers, in milliseconds
-    uint64_t blocks, instructions_before, waited_before;
+    double work, busy; // its time, and how much of that it keeps others from the engine
+    uint64_t waited_before;
 };
 
 struct device_streams {
@@ -149,8 +151,12 @@ bool is_not_ready(const struct simulator *simulator, const struct vector_clock *
 
 // timing.c
 void timing_start(struct simulator *simulator);
+void timing_measure_kernels(struct simulator *simulator); // from now on
 void timing_begin(struct simulator *simulator);
 void timing_end(struct simulator *simulator, struct CUstream_st *stream); // moves its clock on
+// The host has waited for a clock, or has freed a buffer.
+void timing_wait(struct simulator *simulator, const struct vector_clock *clock);
+void timing_free(struct simulator *simulator, const struct region *region);
 
 // streams.c
 void set_per_thread_call(bool is_in_call); // for toolkit/per_thread.c.in

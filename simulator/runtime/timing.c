@@ -1,15 +1,10 @@
-// When each operation would end on a small GPU, so that a program's event timers show something of
-// the right order: kernels share the multiprocessors, and copies overlap with them and with those
+// When each operation would start and end on a real card, for a program's event timers and for
+// `cs344 profile`. Kernels share the multiprocessors, and copies overlap with them and with those
 // that go the other way. The time travels in the vector clocks, and no check depends on it.
 #include <math.h>
 
+#include "simulator/meter/meter.h"
 #include "simulator/runtime/runtime.h"
-
-static const double WARP_INSTRUCTIONS_PER_MILLISECOND = 2e7;
-static const double BUS_BYTES_PER_MILLISECOND = 1.2e7;
-static const double MEMORY_BYTES_PER_MILLISECOND =
-    2.0 * MEMORY_CLOCK_KILOHERTZ * MEMORY_BUS_BITS / 8;
-static const double CALL_MILLISECONDS = 2e-3; // of the host, and again until the work starts
 
 static bool is_on_host(const struct region *region)
 {
@@ -19,55 +14,96 @@ static bool is_on_host(const struct region *region)
 static void on_transfer(void *state, const void *event)
 {
     struct timing *timing = state;
+    const struct card_model *card = timing->card;
     const struct transfer *transfer = event;
     bool is_copy = transfer->from || transfer->host_source;
     if (is_on_host(transfer->to))
         timing->engine = ENGINE_TO_HOST;
     else if (is_copy && is_on_host(transfer->from))
         timing->engine = ENGINE_TO_DEVICE;
-    timing->work += (double)transfer->bytes / (timing->engine == ENGINE_COMPUTE
-                                                   ? MEMORY_BYTES_PER_MILLISECOND / (1 + is_copy)
-                                                   : BUS_BYTES_PER_MILLISECOND);
+    double rate = timing->engine == ENGINE_COMPUTE ? card->dram_gigabytes_per_second / (1 + is_copy)
+                  : transfer->to && !transfer->host_source ? card->pinned_gigabytes_per_second
+                                                           : card->pageable_gigabytes_per_second;
+    timing->work += (double)transfer->bytes / rate / 1000;
+    timing->busy += (double)transfer->bytes / rate / 1000;
 }
 
-static void on_launch_begin(void *state, const void *event)
+// A grid that leaves room on the card lets others run beside it.
+static void on_launch_measured(void *state, const void *event)
 {
-    ((struct timing *)state)->blocks += launch_block_count(event);
+    struct timing *timing = state;
+    const struct measured_launch *measured = event;
+    const struct launch_model *model = &measured->model;
+    double time = measured->warm_microseconds;
+    timing->work +=
+        time + (measured->launch->is_child ? timing->card->graph_start_microseconds : 0);
+    timing->busy +=
+        time * fmin(1, model_on_full_card(timing->card, &model->demand, &model->division) /
+                           measured->estimate.microseconds);
 }
 
 void timing_begin(struct simulator *simulator)
 {
     struct timing *timing = &simulator->streams.timing;
-    const struct machine *machine = &simulator->machine;
     timing->engine = ENGINE_COMPUTE;
-    timing->work = 0;
-    timing->blocks = 0;
-    timing->instructions_before = machine->instructions + machine->overhead;
-    timing->waited_before = machine->waited;
+    timing->work = timing->busy = 0;
+    timing->waited_before = simulator->machine.waited;
     if (!this_thread()->graph_launch)
-        simulator->streams.awaited.milliseconds += CALL_MILLISECONDS;
+        simulator->streams.awaited.microseconds += timing->card->call_microseconds;
 }
 
 void timing_end(struct simulator *simulator, struct CUstream_st *stream)
 {
-    const struct timing *timing = &simulator->streams.timing;
-    const struct machine *machine = &simulator->machine;
-    double work = timing->work + (double)(machine->instructions + machine->overhead -
-                                          timing->instructions_before) /
-                                     WARP_INSTRUCTIONS_PER_MILLISECOND;
-    // A small grid takes longer than its work, but leaves room for others.
-    double share = timing->blocks ? fmin((double)timing->blocks / MULTIPROCESSORS, 1) : 1;
-    double delay = (double)(machine->waited - timing->waited_before) / CLOCK_KILOHERTZ;
-    double *free_at = &simulator->streams.devices[stream->device].engines_free_at[timing->engine];
-    double start = fmax(stream->clock.milliseconds, *free_at);
-    // An engine is not held while work waits for its turn in a stream.
-    *free_at = (share < 1 ? *free_at : start) + work;
-    stream->clock.milliseconds = start + CALL_MILLISECONDS + work / share + delay;
+    struct streams *streams = &simulator->streams;
+    const struct timing *timing = &streams->timing;
+    const struct card_model *card = timing->card;
+    double delay =
+        (double)(simulator->machine.waited - timing->waited_before) * 1000 / CLOCK_KILOHERTZ;
+    double gap = timing->engine != ENGINE_COMPUTE ? 0
+                 : this_thread()->graph_launch    ? card->graph_start_microseconds
+                                                  : card->start_microseconds;
+    double *free_at = &streams->devices[stream->device].engines_free_at[timing->engine];
+    double ready = fmax(stream->clock.microseconds,
+                        this_thread()->graph_launch ? 0 : streams->awaited.microseconds);
+    double start = fmax(ready, *free_at);
+    // An engine is not held while a small grid waits for its turn in a stream.
+    *free_at = (timing->busy < timing->work / 2 ? *free_at : start) + timing->busy;
+    streams->operation.start = start;
+    streams->operation.end = stream->clock.microseconds = start + gap + timing->work + delay;
+}
+
+void timing_wait(struct simulator *simulator, const struct vector_clock *clock)
+{
+    struct streams *streams = &simulator->streams;
+    if (!clock_covers(&streams->awaited, clock))
+        streams->awaited.microseconds =
+            fmax(streams->awaited.microseconds,
+                 clock->microseconds + streams->timing.card->wait_microseconds);
+}
+
+// A buffer's whole cost falls here, so that one which is kept for later calls is free, as in
+// `bench`.
+void timing_free(struct simulator *simulator, const struct region *region)
+{
+    double *now = &simulator->streams.awaited.microseconds;
+    if (region->pool || !region->label->allocated_at)
+        return;
+    double start = *now;
+    *now += allocation_microseconds(simulator->streams.timing.card, (double)region->size);
+    events_report(&simulator->events, EVENT_HOST_DELAY, &(struct host_delay){region, start, *now});
+}
+
+void timing_measure_kernels(struct simulator *simulator)
+{
+    struct timing *timing = &simulator->streams.timing;
+    if (!timing->meter)
+        timing->meter = meter_start(&simulator->events, &simulator->program, timing->card);
 }
 
 void timing_start(struct simulator *simulator)
 {
-    events_listen(&simulator->events, EVENT_TRANSFER, on_transfer, &simulator->streams.timing);
-    events_listen(&simulator->events, EVENT_LAUNCH_BEGIN, on_launch_begin,
-                  &simulator->streams.timing);
+    struct timing *timing = &simulator->streams.timing;
+    timing->card = card_model_named(USUAL_CARD_MODEL);
+    events_listen(&simulator->events, EVENT_TRANSFER, on_transfer, timing);
+    events_listen(&simulator->events, EVENT_LAUNCH_MEASURED, on_launch_measured, timing);
 }

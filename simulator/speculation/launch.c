@@ -69,6 +69,9 @@ static struct core *next_core(struct speculation *speculation)
     struct core **core = &speculation->cores[speculation->started];
     if (!*core)
         *core = core_create(speculation);
+    const struct speculation_settings *settings = &speculation->settings;
+    if (settings->prepare_core)
+        settings->prepare_core(settings->context, speculation->started, &(*core)->events);
     (*core)->batch = UINT64_MAX;
     (*core)->instructions = 0;
     (*core)->overhead = 0;

@@ -20,6 +20,8 @@ struct speculation_settings {
     const bool *has_concurrency; // of streams; then every access must be remembered for later ones
     // Starts the race checker for a core's shared memory. NULL if races are not looked for.
     void (*start_checker)(void *context, struct events *events);
+    // Before each launch that a core takes part in, so that more can listen to it. May be NULL.
+    void (*prepare_core)(void *context, unsigned core, struct events *events);
     void *context;
     bool is_eager; // for tests: even the shortest launch gets all cores
 };

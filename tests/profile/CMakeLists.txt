@@ -1,5 +1,0 @@
-add_executable(advice_test advice_test.c)
-target_link_libraries(advice_test PRIVATE cs344_grading PkgConfig::CMOCKA)
-set_target_properties(advice_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-add_test(NAME profile.advice COMMAND advice_test)
-set_tests_properties(profile.advice PROPERTIES LABELS quick)

@@ -1,0 +1,21 @@
+file(GLOB cards CONFIGURE_DEPENDS cards/*.ini)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cards})
+set(code "")
+foreach(card IN LISTS cards)
+  get_filename_component(name "${card}" NAME_WE)
+  file(STRINGS "${card}" settings REGEX "^[a-z0-9_]+ = ")
+  list(FILTER settings EXCLUDE REGEX "^format = ")
+  list(TRANSFORM settings REPLACE "^title = (.*)" "title = \"\\1\"")
+  list(TRANSFORM settings REPLACE "^([^#]+).*" ".\\1, ")
+  string(JOIN "" settings ${settings})
+  string(APPEND code "{.name = \"${name}\", ${settings}},\n")
+endforeach()
+file(GENERATE OUTPUT card_models.inc CONTENT "${code}")
+
+add_library(cs344_model_parts OBJECT card_model.c model.c)
+target_include_directories(cs344_model_parts PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+# cs344 asks the same model what a change would save.
+add_library(cs344_model STATIC $<TARGET_OBJECTS:cs344_model_parts>)
+set_target_properties(cs344_model PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(cs344_model PUBLIC m)

@@ -1,0 +1,175 @@
+// What the files of the meter share.
+#pragma once
+
+#include <pthread.h>
+
+#include "simulator/meter/meter.h"
+#include "simulator/meter/plan.h"
+#include "simulator/meter/shapes.h"
+
+enum { COLD, WARM, CACHE_STATES }; // of L2, as a launch begins
+
+// What the caches have made of a sample of an instruction's accesses.
+struct outcomes {
+    double l1_accesses, l1_waits; // the latter have had to wait for L2
+    double l1_lines, l1_misses, l2_sectors;
+    double l2_lines, l2_waits[CACHE_STATES];
+    double read_bytes[CACHE_STATES], written_bytes[CACHE_STATES]; // in DRAM
+};
+
+struct word_counts;
+
+// One instruction's accesses to shared memory, or to any other, in a launch.
+struct access_tally {
+    struct shape shape;
+    struct word_counts *words; // of an atomic's line, or NULL
+    struct access_tally *sum;  // of all cores, once the launch has ended
+    struct access_sums {
+        struct profile_counts counts;
+        uint64_t stride_votes;
+        uint64_t cycles, needed_cycles;          // of shared memory and L1
+        uint64_t lines, l2_lines, sample_cost;   // the second: those in L2's sample
+        uint64_t written_quarters, atomic_turns; // the first: of sectors, as L2 is kept busy
+        uint64_t host_sectors;
+        bool is_unlisted; // constant memory, textures and arrays have rules of their own
+        bool is_local;
+        struct warp_sample sample;
+        struct outcomes outcomes;
+    } sums;
+};
+
+struct step_tally {
+    int64_t runs, lanes; // less those of the instruction before, until the launch ends
+    uint64_t jumps, splits;
+};
+
+struct function_tally {
+    const struct plan *plan;
+    uint64_t launch;
+    source_line caller_line;
+    struct step_tally *steps;
+    struct access_tally *(*accesses)[2]; // by instruction, and then whether it is shared memory
+};
+
+// One line of an access, for the caches.
+struct touch {
+    uint64_t time; // the block's wave, and then how many accesses the warp has made
+    uint64_t order;
+    struct line_use use;
+    struct access_tally *tally;
+    uint8_t kind; // enum access_kind
+    bool bypasses_l1, ends_access;
+};
+
+typedef ARRAY(struct touch) touches;
+
+// Atomics are counted by their sector, modulo this.
+enum { ATOMIC_SECTORS = 1024, SECTORS_PER_SLICE = 16 };
+
+enum { RECENT_LINES = 64 };
+
+struct warp_tally {
+    uint64_t path; // since the last barrier
+    uint32_t time, l1_touches;
+    uint64_t accesses, passes;
+};
+
+struct block_tally {
+    bool is_open, is_sampled;
+    uint64_t index, wave, work, path, touches, l2_touches;
+    struct line_use recent[RECENT_LINES]; // which L1 would hold; `bytes` has the kind of access
+    struct warp_tally warps[MAX_BLOCK_WARPS];
+};
+
+// One core's counts. That of a serial run is the first.
+struct recorder {
+    struct meter *meter;
+    uint64_t launch;
+    ARRAY(struct function_tally *) functions; // by their numbers
+    ARRAY(struct function_tally *) used;      // in this launch
+    ARRAY(struct block_tally *) resident;     // by slot
+    ARRAY(struct word_counts *) words;
+    touches l1, l2;
+    uint64_t warp_paths, span, shared_span;
+    bool has_barriers, has_atomics;
+    uint64_t atomic_turns[ATOMIC_SECTORS], float_turns[ATOMIC_SECTORS];
+};
+
+struct block_weight {
+    float work, path;
+};
+
+struct cache {
+    struct cache_set *sets;
+    uint32_t set_count, capacity;
+};
+
+struct meter {
+    struct events *events;
+    const struct program *program;
+    const struct card_model *card;
+    pthread_mutex_t lock; // for the plans
+    ARRAY(struct plan *) plans;
+    ARRAY(struct recorder *) recorders;
+    struct cache l1, l2;
+    unsigned l2_shift; // one line in 2 to this power is followed through L2
+
+    // The running launch.
+    const struct launch *launch;
+    struct launch_model model;
+    uint64_t blocks, wave_blocks, sampled_multiprocessor;
+    uint64_t l1_touches, l2_touches; // the most that are kept, of a warp and of a block
+    struct block_weight *weights;    // NULL if there are too many blocks
+};
+
+// counting.c
+void recorder_listen(struct recorder *recorder, struct events *events);
+void recorder_close_blocks(struct recorder *recorder);
+struct function_tally *open_tally(struct recorder *recorder, const struct function *function);
+
+static inline struct function_tally *tally_of(struct recorder *recorder,
+                                              const struct function *function)
+{
+    return function->number < recorder->functions.count &&
+                   recorder->functions.items[function->number]->launch == recorder->launch
+               ? recorder->functions.items[function->number]
+               : open_tally(recorder, function);
+}
+
+static inline struct access_tally *access_tally(struct function_tally *tally, uint32_t index,
+                                                bool is_shared)
+{
+    struct access_tally **access = &tally->accesses[index][is_shared];
+    return *access ? *access : (*access = allocate_aligned(sizeof **access));
+}
+
+// accesses.c
+void recorder_listen_to_accesses(struct recorder *recorder, struct events *events);
+
+// sums.c. The first `part` is `sum` itself.
+void recorder_add(struct recorder *sum, struct recorder *part);
+
+// words.c: the most atomics that one word takes from one line
+struct word_counts *words_of_line(struct recorder *recorder, source_line line);
+void words_count(struct word_counts *words, const struct access *access);
+void words_add(struct recorder *sum, const struct recorder *part);
+uint64_t words_busiest(const struct word_counts *words);
+
+// caches.c
+void caches_fit_memory(struct meter *meter);
+void caches_note_transfer(struct meter *meter, const struct transfer *transfer);
+void caches_replay(struct meter *meter, struct recorder *sum);
+
+// The multiples of the golden ratio spread more evenly than random numbers do.
+static inline bool is_in_l2_sample(const struct meter *meter, uint64_t line)
+{
+    return (line * UINT64_C(0x9E3779B97F4A7C15)) >> 32 >> (32 - meter->l2_shift) == 0;
+}
+
+// demands.c. Reports the costs too.
+void find_demands(struct meter *meter, const struct recorder *sum,
+                  struct demand demands[CACHE_STATES]);
+
+// division.c
+void division_begin(struct meter *meter);
+void division_end(struct meter *meter, const struct recorder *sum);
