@@ -5,7 +5,7 @@
 
 // A change is worth a student's time if it saves this much of the run, or so much of a kernel that
 // is not a minor one. Copies and launches often take most of a small run.
-static const double SMALLEST_SHARE = 0.02, SMALLEST_KERNEL_SHARE = 0.2, MINOR_KERNEL_SHARE = 0.1;
+static const double SMALLEST_SHARE = 0.02, SMALLEST_KERNEL_SHARE = 0.2, MINOR_KERNEL_SHARE = 0.05;
 static const double SLOW_SHARE = 0.75; // a change that would make the run four times as fast
 
 enum { SMALL_COPY_BYTES = 64 << 10, MANY_COPIES = 4, MANY_ALLOCATIONS = 8, TIMES_TOO_MUCH = 3 };
@@ -37,9 +37,9 @@ struct profile_line kernel_total(const struct kernel_profile *kernel, enum activ
 bool advise(struct adviser *adviser, struct advice advice, const struct kernel_profile *kernel)
 {
     double time = kernel ? kernel->estimate.on_card : 0;
-    bool matters_to_kernel =
-        kernel && time >= MINOR_KERNEL_SHARE * adviser->kernels &&
-        (advice.microseconds >= SMALLEST_KERNEL_SHARE * time || advice.matters_elsewhere);
+    bool matters_to_kernel = kernel && time >= MINOR_KERNEL_SHARE * adviser->kernels &&
+                             (advice.microseconds >= SMALLEST_KERNEL_SHARE * time ||
+                              advice.kernel_share >= SMALLEST_KERNEL_SHARE);
     // Kernels are priced from an empty L2, and may have run faster.
     if (kernel && advice.kind != ADVICE_MANY_LAUNCHES && advice.kind != ADVICE_TOO_MUCH_WORK &&
         time > 0)

@@ -29,7 +29,8 @@ struct advice {
     double share;        // the same, of the whole run's time
     char *problem;
     const char *remedy;
-    bool matters_elsewhere; // it would save much on other cards, whatever it does on this one
+    double kernel_share; // of its kernel's time, if that is more with others of its kind or on
+                         // other cards
 };
 
 // struct advice: every change that is worth making, the best first. `solution` is that of a

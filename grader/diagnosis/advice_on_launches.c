@@ -43,7 +43,7 @@ static bool is_worth_spreading(const struct launch_adviser *adviser, double savi
     return saving > estimate->on_card / 3 && saving > estimate->bounds[BOUND_LAUNCHES] / 2;
 }
 
-static void look_at_grid(const struct launch_adviser *adviser)
+static bool look_at_grid(const struct launch_adviser *adviser)
 {
     const struct profile_counts *counts = &adviser->kernel->launches.counts;
     struct division more = adviser->model->division;
@@ -53,15 +53,15 @@ static void look_at_grid(const struct launch_adviser *adviser)
     more.blocks = floor(more.blocks);
     double saving = saving_of(adviser, &adviser->model->demand, &more);
     g_autofree char *threads = text_count(counts->threads / counts->times);
-    if (room >= 2 && is_worth_spreading(adviser, saving))
-        propose(adviser, ADVICE_FEW_THREADS, saving,
-                g_strdup_printf("%s leaves most of a GPU idle: threads %s, blocks %.0f, "
-                                "multiprocessors %.0f",
-                                adviser->kernel->name, threads,
-                                ratio(counts->blocks, counts->times),
-                                adviser->card->multiprocessors),
-                "Split the work among more blocks. A GPU needs some hundred of them, and tens of "
-                "thousands of threads, to hide the time that memory takes.");
+    return room >= 2 && is_worth_spreading(adviser, saving) &&
+           propose(
+               adviser, ADVICE_FEW_THREADS, saving,
+               g_strdup_printf("%s leaves most of a GPU idle: threads %s, blocks %.0f, "
+                               "multiprocessors %.0f",
+                               adviser->kernel->name, threads, ratio(counts->blocks, counts->times),
+                               adviser->card->multiprocessors),
+               "Split the work among more blocks. A GPU needs some hundred of them, and tens of "
+               "thousands of threads, to hide the time that memory takes.");
 }
 
 static void look_at_balance(const struct launch_adviser *adviser)
@@ -200,8 +200,8 @@ void advise_on_launches(struct adviser *all, const struct kernel_profile *kernel
     if (division->blocks < 1 || division->block_warps < 1 ||
         division->block_warps > MAX_BLOCK_WARPS)
         return;
-    look_at_grid(&adviser);
-    look_at_balance(&adviser);
+    if (!look_at_grid(&adviser))
+        look_at_balance(&adviser);
     if (!look_at_lanes(&adviser))
         look_at_occupancy(&adviser);
     if (!look_at_doubling(&adviser))

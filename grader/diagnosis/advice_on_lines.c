@@ -3,7 +3,7 @@
 
 #include "grader/support/text.h"
 
-static const double SLIVER = 0.01;
+static const double SLIVER = 0.01, MINOR_LINE_SHARE = 0.1;
 static const double USUAL_FP64_LANES = 2; // of the cards for games and laptops
 
 struct change {
@@ -232,7 +232,7 @@ static void advise_on_doubles(struct adviser *all, const struct line_adviser *ad
                                elsewhere > 0 ? others : NULL, NULL),
         "A number such as 0.299 is a double, and makes the whole expression one. If floats are "
         "precise enough, write 0.299f, sqrtf and expf.",
-        .matters_elsewhere = slowdown >= 1.25};
+        .kernel_share = 1 - 1 / slowdown};
     advise(all, advice, kernel);
 }
 
@@ -255,6 +255,8 @@ static void settle_kind(struct adviser *all, const struct line_adviser *adviser,
     for (unsigned i = 0; i < adviser->changes->len; i++) {
         if (changes[i].advice.kind != kind)
             continue;
+        if (changes[i].advice.microseconds >= MINOR_LINE_SHARE * weights)
+            changes[i].advice.kernel_share = factor * weights / adviser->kernel->estimate.on_card;
         changes[i].advice.microseconds *= factor;
         advise(all, changes[i].advice, adviser->kernel);
     }

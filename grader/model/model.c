@@ -2,20 +2,10 @@
 
 #include <math.h>
 
-// The model's only fitted numbers. Two things that go on at once take (a^p + b^p)^(1/p): their sum
-// if p is 1, and the longer of the two as p grows.
-static const double RESOURCES_OVERLAP = 4;
-static const double LATENCY_OVERLAP = 2.5;
-
 // A multiprocessor can use this many times its share of L2, while others are idle.
 static const double L2_SHARES = 2;
 
 static const double MANY_COPIES = 1e4;
-
-static double overlapped(double a, double b, double power)
-{
-    return pow(pow(a, power) + pow(b, power), 1 / power);
-}
 
 void demand_add(struct demand *sum, const struct demand *part, double factor)
 {
@@ -53,14 +43,17 @@ static double longest(const double *bounds, enum bound first, enum bound last)
     return most;
 }
 
-// With enough warps to hide all latency.
-static double throughput_time(const double *bounds)
+// Four things go on at once, and get in each other's way less than if they took turns. The root of
+// the sum of their squares lies between the longest and their sum, and fits measured times best.
+// Unlike pow(), sqrt() gives the same bits on every machine.
+static double overlap(const double *bounds)
 {
     double arithmetic = longest(bounds, BOUND_INSTRUCTIONS, BOUND_TENSOR);
     double near = longest(bounds, BOUND_L1, BOUND_SHARED);
     double far = fmax(longest(bounds, BOUND_DRAM, BOUND_L2),
                       fmax(bounds[BOUND_ATOMICS], bounds[BOUND_COPIES]));
-    return overlapped(overlapped(arithmetic, near, RESOURCES_OVERLAP), far, RESOURCES_OVERLAP);
+    double latency = bounds[BOUND_LATENCY];
+    return sqrt(arithmetic * arithmetic + near * near + far * far + latency * latency);
 }
 
 struct estimate model_estimate(const struct card_model *card, const struct demand *demand,
@@ -78,9 +71,8 @@ struct estimate model_estimate(const struct card_model *card, const struct deman
     bounds[BOUND_LATENCY] = waves * warp * division->slowest_warp * division->uneven_latency +
                             (waves - 1) * between_blocks;
     bounds[BOUND_BLOCKS] = division->blocks * card->block_nanoseconds / 1000;
-    estimate.microseconds =
-        fmax(overlapped(throughput_time(bounds), bounds[BOUND_LATENCY], LATENCY_OVERLAP),
-             bounds[BOUND_BLOCKS]);
+    estimate.microseconds = division->fetching + fmax(overlap(bounds), bounds[BOUND_BLOCKS]);
+    bounds[BOUND_LATENCY] += division->fetching;
     return estimate;
 }
 

@@ -37,6 +37,7 @@ struct division {
     double blocks, block_warps;
     double resident_blocks; // that fit a multiprocessor at once
     bool has_barriers;
+    double fetching; // how long the first warps wait for the kernel's code and arguments
     // Each of these is 1 if all warps do the same.
     double slowest_warp;                // how many times as long a block takes as its mean warp
     double uneven_work, uneven_latency; // how much later the last multiprocessor ends

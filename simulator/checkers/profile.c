@@ -138,7 +138,7 @@ static void on_launch_measured(void *checker, const void *event)
     estimate->on_card += time;
     estimate->alone += time + overhead;
     estimate->in_run += measured->warm_microseconds;
-    estimate->on_full_card += model_on_full_card(profiler->card, &model->demand, &model->division);
+    estimate->on_full_card += measured->full_card_microseconds;
     for (int bound = 0; bound < BOUND_COUNT; bound++)
         estimate->bounds[bound] += measured->estimate.bounds[bound];
     estimate->bounds[BOUND_LAUNCHES] += overhead;

@@ -238,7 +238,8 @@ static void decode_instruction(struct decoder *decoder)
     }
     struct draft *last = &decoder->drafts.items[decoder->drafts.count - 1];
     last->instruction.weight = 1;
-    last->opcode = keep_opcode(decoder->function->module, statement->name);
+    last->written_as = (struct written_as){keep_opcode(decoder->function->module, statement->name),
+                                           statement->stays_rolled};
     if (needs_detour)
         decoder->labels.items[after] = decoder->drafts.count;
 }
@@ -306,10 +307,10 @@ static void finish_code(struct decoder *decoder)
     struct instruction *code = allocate(decoder->drafts.count, sizeof *code);
     const struct instruction *latest_poll = NULL;
     decoder->function->lines = allocate(decoder->drafts.count, sizeof(const struct line_chain *));
-    decoder->function->opcodes = allocate(decoder->drafts.count, sizeof(const char *));
+    decoder->function->written_as = allocate(decoder->drafts.count, sizeof(struct written_as));
     for (uint32_t i = 0; i < decoder->drafts.count; i++) {
         code[i] = decoder->drafts.items[i].instruction;
-        decoder->function->opcodes[i] = decoder->drafts.items[i].opcode;
+        decoder->function->written_as[i] = decoder->drafts.items[i].written_as;
         decoder->function->lines[i] = decoder->drafts.items[i].lines;
         if (can_see_other_threads(&code[i]))
             latest_poll = &code[i];

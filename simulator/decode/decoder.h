@@ -13,7 +13,7 @@ struct draft {
     struct instruction instruction;
     uint32_t target_label;
     const struct line_chain *lines;
-    const char *opcode;      // see struct function
+    struct written_as written_as;
     uint64_t roots;          // the pointers that it names itself
     uint8_t pointer_sources; // a bit for each source that a pointer can pass through
     bool emulates_atomic;    // if one follows: a load of the header whose atomicAdd is a CAS loop

@@ -82,6 +82,12 @@ struct resources {
     uint32_t spill_stores, spill_loads; // in bytes, counting each instruction once
 };
 
+// What the estimates need of the PTX behind an instruction. Zeros if it has no weight.
+struct written_as {
+    const char *opcode;
+    bool stays_rolled; // see struct ptx_statement
+};
+
 // One whose address is taken: see local_variables.c.
 struct local_variable {
     struct frame_slice slice;
@@ -105,7 +111,7 @@ struct function {
     struct instruction *code;
     uint32_t instruction_count;
     const struct line_chain **lines; // see function_lines_at()
-    const char **opcodes;            // of each instruction that has a weight; otherwise NULL
+    struct written_as *written_as;   // for each instruction
     ARRAY(struct kept_name) kept;
     struct marked_function *marked; // or NULL
     uint8_t *pool;                  // the constants come first; each machine runs on a copy

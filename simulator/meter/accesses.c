@@ -1,7 +1,9 @@
 // Counts the accesses of the blocks that one core runs, and keeps a sample of them for the caches.
+#include <stdlib.h>
+
 #include "simulator/meter/tallies.h"
 
-enum { TAGS_PER_CYCLE = 4, CYCLES_PER_CONSTANT = 2, STACK_LINES = 1 << 17 };
+enum { TAGS_PER_CYCLE = 4, CYCLES_PER_CONSTANT = 2, STACK_LINES = 1 << 17, RECENT_ACCESSES = 16 };
 
 // The one that is shown is the costliest, and of those the first of the first block.
 static inline void offer_sample(struct access_sums *sums, const struct access *access,
@@ -81,11 +83,13 @@ static void on_shared_access(void *state, const void *event)
     offer_sample(sums, access, shape->passes);
 }
 
-static bool is_news_to_l2(struct block_tally *block, struct line_use use, enum access_kind kind)
+static bool is_news_to_l2(struct block_tally *block, struct line_use use, enum access_kind kind,
+                          uint32_t time)
 {
-    struct line_use *recent = &block->recent[use.line * UINT64_C(0x2545F4914F6CDD1D) >> 58];
-    if (recent->line != use.line || recent->bytes != kind)
-        *recent = (struct line_use){use.line, 0, (uint8_t)kind};
+    struct recent_line *recent = &block->recent[use.line * UINT64_C(0x2545F4914F6CDD1D) >> 58];
+    if (recent->line != use.line || recent->kind != kind ||
+        abs((int32_t)(time - recent->time)) > RECENT_ACCESSES)
+        *recent = (struct recent_line){use.line, time, 0, (uint8_t)kind};
     bool is_news = kind == ACCESS_WRITE || use.sectors & ~recent->sectors;
     recent->sectors |= use.sectors;
     return is_news;
@@ -111,8 +115,8 @@ static uint64_t touch_lines(const struct visit *visit, const struct line_use *us
         if (kind == ACCESS_WRITE)
             sums->written_quarters +=
                 larger(8, sectors * (uses[i].bytes < sectors * SECTOR_BYTES ? 5 : 4));
-        bool is_for_l2 =
-            is_in_l2_sample(meter, uses[i].line) && is_news_to_l2(block, uses[i], kind);
+        bool is_for_l2 = is_in_l2_sample(meter, uses[i].line) &&
+                         is_news_to_l2(block, uses[i], kind, visit->warp->time);
         if (!is_for_l1 && !is_for_l2)
             continue;
         touch.order = block->index << 32 | block->touches++;

@@ -14,7 +14,8 @@ enum {
     FEWEST_SAMPLED_LINES = 2048,
     LARGEST_SHIFT = 6,
     L1_BYTES_IN_FLIGHT = 16 << 10, // which hold nothing for later
-    FIRST_PAIR = 3,                // DRAM gives two sectors at a time
+    LEAST_L1_BYTES = 4 << 10,
+    FIRST_PAIR = 3, // DRAM gives two sectors at a time
     SECOND_PAIR = 12,
 };
 
@@ -117,27 +118,60 @@ static bool has_to_wait(struct line_state *state, const struct touch *touch, boo
     return state->filled_at == touch->time + 1;
 }
 
-static void replay_l1(struct meter *meter, const touches *all)
+static unsigned whole_pairs(unsigned sectors)
 {
-    bool waits = false;
+    return (sectors & FIRST_PAIR ? FIRST_PAIR : 0) | (sectors & SECOND_PAIR ? SECOND_PAIR : 0);
+}
+
+static double sectors_from_l2(const struct card_model *card, unsigned missing)
+{
+    return missing ? fmax(lane_count(missing), card->l2_least_sectors) : 0;
+}
+
+// It passes for another launch, so that it finds nothing of the first replay.
+static void replay_crowded_l1(struct meter *meter, const touches *all)
+{
     for (const struct touch *touch = all->items; touch < all->items + all->count; touch++) {
-        struct outcomes *outcomes = &touch->tally->sum->sums.outcomes;
         unsigned missing = touch->use.sectors;
         if (!touch->bypasses_l1) {
             struct line_state *state =
-                &cache_use(&meter->l1, touch->use.line, meter->launch->serial)->states[COLD];
+                cache_use(&meter->l1, touch->use.line, ~meter->launch->serial)->states;
             missing &= ~state->held;
             state->held |= missing;
-            waits |= touch->kind == ACCESS_READ && has_to_wait(state, touch, missing);
         }
-        waits |= touch->bypasses_l1;
+        touch->tally->sum->sums.outcomes.crowded_l2_sectors +=
+            sectors_from_l2(meter->card, missing);
+    }
+}
+
+static void replay_l1(struct meter *meter, const touches *all)
+{
+    bool waits = false, waits_for_fresh = false;
+    for (const struct touch *touch = all->items; touch < all->items + all->count; touch++) {
+        struct outcomes *outcomes = &touch->tally->sum->sums.outcomes;
+        struct line_state bypassed[2] = {0};
+        // L1 has no use for a second state, which here keeps track of the pairs.
+        struct line_state *sectors =
+            touch->bypasses_l1
+                ? bypassed
+                : cache_use(&meter->l1, touch->use.line, meter->launch->serial)->states;
+        unsigned missing = touch->use.sectors & ~sectors->held;
+        bool is_fresh = missing & ~whole_pairs(sectors->held);
+        sectors->held |= missing;
+        if (touch->kind != ACCESS_WRITE) {
+            waits |= has_to_wait(&sectors[0], touch, missing);
+            bool is_awaited = has_to_wait(&sectors[1], touch, is_fresh);
+            waits_for_fresh |= is_awaited;
+            outcomes->fresh_lines += is_awaited;
+        }
         outcomes->l1_lines++;
-        outcomes->l1_misses += missing != 0;
-        outcomes->l2_sectors +=
-            missing ? fmax(lane_count(missing), meter->card->l2_least_sectors) : 0;
-        outcomes->l1_accesses += touch->ends_access;
-        outcomes->l1_waits += touch->ends_access && waits;
-        waits &= !touch->ends_access;
+        outcomes->l2_sectors += sectors_from_l2(meter->card, missing);
+        if (!touch->ends_access)
+            continue;
+        outcomes->l1_accesses++;
+        outcomes->l1_waits += waits;
+        outcomes->fresh_waits += waits_for_fresh;
+        waits = waits_for_fresh = false;
     }
 }
 
@@ -169,10 +203,9 @@ static void replay_l2(struct meter *meter, const touches *all)
             struct line_state *state = &line->states[which];
             unsigned missing = touch->use.sectors & ~state->held;
             if (touch->kind == ACCESS_WRITE) {
-                outcomes->written_bytes[which] += write_in_part(state, touch->use);
+                outcomes->read_bytes[which] += write_in_part(state, touch->use);
             } else if (missing) {
-                missing = (missing & FIRST_PAIR ? FIRST_PAIR : 0) |
-                          (missing & SECOND_PAIR ? SECOND_PAIR : 0);
+                missing = whole_pairs(missing);
                 outcomes->read_bytes[which] += more_sectors(meter->card, &state->fetched, missing);
                 state->held |= missing;
             }
@@ -189,12 +222,18 @@ void caches_replay(struct meter *meter, struct recorder *sum)
 {
     const struct launch_model *model = &meter->model;
     double shared = model->division.resident_blocks * model->shared_bytes;
-    cache_resize(&meter->l1,
-                 fmax(meter->card->l1_kibibytes * 1024 - shared - L1_BYTES_IN_FLIGHT, 8 << 10));
+    double bytes = meter->card->l1_kibibytes * 1024 - shared - L1_BYTES_IN_FLIGHT;
+    double filled = ceil(model->division.blocks / meter->card->multiprocessors) /
+                    model->division.resident_blocks;
+    cache_resize(&meter->l1, fmax(bytes, LEAST_L1_BYTES));
     if (sum->l1.count)
         qsort(sum->l1.items, sum->l1.count, sizeof(struct touch), by_time);
     if (sum->l2.count)
         qsort(sum->l2.items, sum->l2.count, sizeof(struct touch), by_time);
     replay_l1(meter, &sum->l1);
     replay_l2(meter, &sum->l2);
+    if (filled < 1) {
+        cache_resize(&meter->l1, fmax(bytes * filled, LEAST_L1_BYTES));
+        replay_crowded_l1(meter, &sum->l1);
+    }
 }

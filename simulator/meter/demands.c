@@ -7,6 +7,8 @@
 // In cycles.
 enum {
     LONE_PASS_CYCLES = 2, // one warp cannot keep the banks busy
+    SECTORS_PER_CYCLE = 2,
+    CYCLES_PER_ARRIVAL = 2, // at a barrier
     CONSTANT_LATENCY = 17,
     TEXTURE_LATENCY = 110, // more than a load's
     HOST_LATENCY = 2000,
@@ -25,7 +27,7 @@ struct pricing {
     double cycle;                       // microseconds
     double atomic_turn;                 // the same, as the busiest part of L2 sets the pace
     double written_share[CACHE_STATES]; // of the dirty bytes, that reach DRAM before the end
-    struct demand *totals;
+    struct demands *totals;
 };
 
 static double share(double part, double whole, double otherwise)
@@ -60,20 +62,35 @@ static double atomic_turn_microseconds(const struct card_model *card, const stru
     return fmax(share(longest, all, 0), card->atomic_nanoseconds / card->atomic_slices) / 1000;
 }
 
+// A launch among others also pays for writing what the one before it has left.
 static void find_written_shares(struct pricing *pricing, const struct recorder *sum)
 {
-    for (int state = 0; state < CACHE_STATES; state++) {
-        double bytes = 0;
-        for (uint32_t f = 0; f < sum->used.count; f++) {
-            const struct function_tally *tally = sum->used.items[f];
-            for (uint32_t i = 0; i < tally->plan->function->instruction_count; i++)
-                if (tally->accesses[i][false])
-                    bytes += tally->accesses[i][false]->sums.outcomes.written_bytes[state] *
-                             l2_scale(pricing->meter, &tally->accesses[i][false]->sums);
-        }
-        double room = UNWRITTEN_SHARE * pricing->meter->card->l2_mebibytes * (1 << 20);
-        pricing->written_share[state] = fmax(bytes, 0) / (fmax(bytes, 0) + room);
+    double bytes = 0;
+    for (uint32_t f = 0; f < sum->used.count; f++) {
+        const struct function_tally *tally = sum->used.items[f];
+        for (uint32_t i = 0; i < tally->plan->function->instruction_count; i++)
+            if (tally->accesses[i][false])
+                bytes += tally->accesses[i][false]->sums.outcomes.written_bytes[COLD] *
+                         l2_scale(pricing->meter, &tally->accesses[i][false]->sums);
     }
+    double room = UNWRITTEN_SHARE * pricing->meter->card->l2_mebibytes * (1 << 20);
+    pricing->written_share[COLD] = bytes / (bytes + room);
+    pricing->written_share[WARM] = 1;
+}
+
+// That an access has to wait for it with any of its lines.
+static double chance_of_dram(const struct meter *meter, const struct access_sums *sums, int state)
+{
+    const struct outcomes *outcomes = &sums->outcomes;
+    double fresh = share(outcomes->fresh_lines, outcomes->l1_lines, 1) * (double)sums->lines;
+    double each = outcomes->l2_lines > 0
+                      ? outcomes->l2_waits[state] /
+                            fmax(fmin(outcomes->l2_lines, fresh / l2_scale(meter, sums)), 1)
+                      : state == COLD;
+    double none = 1, lines = share(outcomes->fresh_lines, outcomes->fresh_waits, 1);
+    for (int line = 0; line < lines; line++)
+        none *= 1 - fmin(each, 1) * fmin(lines - line, 1);
+    return share(outcomes->fresh_waits, outcomes->l1_accesses, 1) * (1 - none);
 }
 
 static double load_latency(const struct meter *meter, const struct instruction *instruction,
@@ -88,15 +105,10 @@ static double load_latency(const struct meter *meter, const struct instruction *
         return near;
     if (sums->host_sectors)
         return HOST_LATENCY;
-    double misses = share(outcomes->l1_misses, outcomes->l1_lines, 1) * (double)sums->lines;
     double to_l2 = share(outcomes->l1_waits, outcomes->l1_accesses, 1);
-    double to_dram =
-        outcomes->l2_lines > 0
-            ? outcomes->l2_waits[state] / fmax(outcomes->l2_lines, misses / l2_scale(meter, sums))
-            : state == COLD;
     double l2 = card->l2_cycles * (instruction->operation == OP_ATOMIC ? ATOMIC_DELAY : 1);
-    return near + to_l2 * (WARP_DELAY * (l2 + to_dram * (card->dram_cycles - card->l2_cycles)) -
-                           card->l1_cycles);
+    return near + to_l2 * (WARP_DELAY * l2 - card->l1_cycles) +
+           chance_of_dram(meter, sums, state) * WARP_DELAY * (card->dram_cycles - card->l2_cycles);
 }
 
 static struct pace pace_of(const struct meter *meter, const struct function_tally *tally,
@@ -108,7 +120,8 @@ static struct pace pace_of(const struct meter *meter, const struct function_tall
         if (!access || !access->sums.counts.times)
             continue;
         const struct access_sums *sums = &access->sums;
-        double passes = (double)sums->cycles / usual.runs;
+        double far = share(sums->outcomes.l2_sectors, sums->outcomes.l1_accesses, 0);
+        double passes = fmax((double)sums->cycles / usual.runs, far / SECTORS_PER_CYCLE);
         usual.issue =
             is_shared && passes == 0 ? 0 : fmaxf(usual.issue, (float)(LONE_PASS_CYCLES * passes));
         usual.latency = (float)((is_shared ? meter->card->shared_cycles
@@ -145,6 +158,24 @@ static void add_traffic(const struct pricing *pricing, const struct instruction 
         microseconds_for(dram_bytes(pricing, sums, COLD), card->dram_gigabytes_per_second);
 }
 
+// On a full card, blocks take each other's room in L1, and all that is written reaches DRAM.
+static void add_crowding(const struct pricing *pricing, const struct instruction *instruction,
+                         const struct access_sums *sums)
+{
+    const struct card_model *card = pricing->meter->card;
+    const struct outcomes *outcomes = &sums->outcomes;
+    double *busy = pricing->totals->crowded.busy;
+    double more = fmax(outcomes->crowded_l2_sectors - outcomes->l2_sectors, 0);
+    if (instruction->operation != OP_STORE && instruction->operation != OP_ATOMIC)
+        busy[RESOURCE_L2] += microseconds_for(share(more, outcomes->l1_lines, 0) *
+                                                  (double)sums->lines * SECTOR_BYTES,
+                                              card->l2_read_gigabytes_per_second);
+    busy[RESOURCE_DRAM] +=
+        microseconds_for(l2_scale(pricing->meter, sums) * outcomes->written_bytes[COLD] *
+                             (1 - pricing->written_share[COLD]),
+                         card->dram_gigabytes_per_second);
+}
+
 // Adds a cost to the totals, and reports it.
 static void settle(const struct pricing *pricing, const struct cost *cost, double warm_latency,
                    double warm_dram_bytes)
@@ -154,8 +185,9 @@ static void settle(const struct pricing *pricing, const struct cost *cost, doubl
     warm.latency = warm_latency;
     warm.busy[RESOURCE_DRAM] =
         microseconds_for(warm_dram_bytes, pricing->meter->card->dram_gigabytes_per_second);
-    demand_add(&pricing->totals[COLD], &cost->demand, 1);
-    demand_add(&pricing->totals[WARM], &warm, 1);
+    demand_add(&pricing->totals->cold, &cost->demand, 1);
+    demand_add(&pricing->totals->warm, &warm, 1);
+    demand_add(&pricing->totals->crowded, &cost->demand, 1);
     events_report(pricing->meter->events, EVENT_COST, cost);
 }
 
@@ -165,10 +197,12 @@ static void price_access(const struct pricing *pricing, const struct instruction
     const struct access_sums *sums = &access->sums;
     double cycle = pricing->cycle / pricing->meter->card->multiprocessors;
     cost->demand.busy[is_shared ? RESOURCE_SHARED : RESOURCE_L1] += (double)sums->cycles * cycle;
-    if (!is_shared)
+    if (!is_shared) {
         add_traffic(pricing, instruction, sums, &cost->demand);
-    else if (!sums->cycles)
+        add_crowding(pricing, instruction, sums);
+    } else if (!sums->cycles) {
         cost->demand.busy[RESOURCE_ISSUE] = 0;
+    }
     if (sums->is_local)
         cost->activity = ACTIVITY_LOCAL;
     if (!sums->is_unlisted) {
@@ -212,9 +246,11 @@ static void price_instruction(const struct pricing *pricing, const struct functi
     struct cost cost = {.line = instruction->line ? instruction->line : caller,
                         .activity = ACTIVITY_ARITHMETIC};
     usual_pace(meter->card, tally->plan, index, cost.demand.busy);
+    // Under a predicate, an instruction takes its turn whether or not any lane does it.
+    double issued = (double)larger(
+        (uint64_t)step->runs, (uint64_t)tally->steps[tally->plan->steps[index].issued_with].runs);
     for (int unit = 0; unit <= RESOURCE_L1; unit++)
-        cost.demand.busy[unit] *=
-            (double)step->runs * pricing->cycle / meter->card->multiprocessors;
+        cost.demand.busy[unit] *= issued * pricing->cycle / meter->card->multiprocessors;
     cost.demand.latency = latencies[COLD] * pricing->cycle;
     cost.demand.memory_latency = (latencies[COLD] - latencies[NEAR]) * pricing->cycle;
 
@@ -272,6 +308,8 @@ static void price_function(const struct pricing *pricing, const struct function_
         runs += (double)step->runs / count;
         struct pace usual = usual_pace(meter->card, tally->plan, i, (double[RESOURCE_COUNT]){0});
         usual.runs = (double)step->runs;
+        if (function->code[i].operation == OP_BARRIER)
+            usual.issue += (float)(CYCLES_PER_ARRIVAL * meter->model.division.block_warps);
         usual.jumps = (double)step->jumps;
         for (int state = 0; state < SCHEDULES; state++)
             paces[state * count + i] = pace_of(meter, tally, i, usual, state);
@@ -280,7 +318,7 @@ static void price_function(const struct pricing *pricing, const struct function_
         schedule_alone(tally->plan, paces + state * count, meter->model.registers,
                        cycles + state * count);
     for (uint32_t i = 0; i < count; i++)
-        if (tally->steps[i].runs > 0)
+        if (tally->steps[i].runs > 0 || tally->steps[tally->plan->steps[i].issued_with].runs > 0)
             price_instruction(
                 pricing, tally, i,
                 (const double[]){cycles[i], cycles[count + i], cycles[2 * count + i]});
@@ -289,12 +327,13 @@ static void price_function(const struct pricing *pricing, const struct function_
     free(cycles);
 }
 
-void find_demands(struct meter *meter, const struct recorder *sum,
-                  struct demand demands[CACHE_STATES])
+struct demands find_demands(struct meter *meter, const struct recorder *sum)
 {
+    struct demands demands = {0};
     struct pricing pricing = {meter, 1 / meter->card->gigahertz / 1000,
-                              atomic_turn_microseconds(meter->card, sum), .totals = demands};
+                              atomic_turn_microseconds(meter->card, sum), .totals = &demands};
     find_written_shares(&pricing, sum);
     for (uint32_t i = 0; i < sum->used.count; i++)
         price_function(&pricing, sum->used.items[i]);
+    return demands;
 }

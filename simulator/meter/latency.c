@@ -12,7 +12,7 @@
 enum {
     BRANCH_LATENCY = 14,
     CALL_LATENCY = 30,
-    BARRIER_LATENCY = 20,
+    BARRIER_LATENCY = 13,
     INDEX_LATENCY = 25, // of threadIdx and blockIdx
     TEXTURE_CYCLES = 8,
     TENSOR_LATENCY = 19,
@@ -69,7 +69,6 @@ struct pace usual_pace(const struct card_model *card, const struct plan *plan, u
     } else if (instruction->operation == OP_SPECIAL &&
                (instruction->special.which == SPECIAL_THREAD_INDEX ||
                 instruction->special.which == SPECIAL_BLOCK_INDEX)) {
-        cycles[RESOURCE_ISSUE] = 1.0 / SCHEDULERS_PER_MULTIPROCESSOR;
         pace.latency = INDEX_LATENCY;
     }
 
@@ -136,9 +135,8 @@ static double place_access(struct walk *walk, uint32_t index, double start)
     if (access->operation == OP_STORE || access->operation == OP_ATOMIC)
         return walk->stored[is_shared] = start;
     for (unsigned r = 0; r < access->result_count && !is_shared; r++) {
-        double *oldest = &walk->loads[walk->load_count++ % walk->most_loads];
-        start = fmax(start, *oldest);
-        *oldest = start + walk->paces[index].latency;
+        start = fmax(start, walk->loads[(walk->load_count - walk->most_loads) % MAX_LOADS]);
+        walk->loads[walk->load_count++ % MAX_LOADS] = start + walk->paces[index].latency;
     }
     return start;
 }
@@ -191,6 +189,17 @@ static void place(struct walk *walk, uint32_t index, double share)
     walk->now += stall + pace->issue;
 }
 
+// Several turns make one region, with one branch.
+static void walk_unrolled(struct walk *walk, uint32_t first, double share)
+{
+    uint32_t end = walk->plan->steps[first].loop_end;
+    walk->region_start = walk->now;
+    for (unsigned turn = 1; turn <= UNROLLED_TURNS; turn++)
+        for (uint32_t i = first; i < end - (turn < UNROLLED_TURNS); i++)
+            if (walk->paces[i].runs > 0)
+                place(walk, i, share / UNROLLED_TURNS);
+}
+
 static void walk_range(struct walk *walk, uint32_t first, uint32_t end, double share,
                        unsigned depth)
 {
@@ -209,7 +218,9 @@ static void walk_range(struct walk *walk, uint32_t first, uint32_t end, double s
         double later = fmin(walk->paces[step->loop_end - 1].jumps / runs, 1);
         walk_range(walk, i, step->loop_end, share * (1 - later), depth + 1);
         double before = walk->now;
-        if (later > 0)
+        if (step->is_unrolled && later * UNROLLED_TURNS >= UNROLLED_TURNS - 1)
+            walk_unrolled(walk, i, share * later);
+        else if (later > 0)
             walk_range(walk, i, step->loop_end, share * later, depth + 1);
         // Time in which an earlier load can arrive.
         walk->now += (walk->now - before) * fmax(1 / fmax(1 - later, 1e-3) - 2, 0);

@@ -41,23 +41,41 @@ static struct recorder *add_up(struct meter *meter)
     return sum;
 }
 
+// Fitted: a kernel takes a few trips to memory to begin, and another for each so much of its code.
+static double fetching_microseconds(const struct meter *meter, const struct recorder *sum,
+                                    double cycles)
+{
+    const double first_trips = 3, instructions_per_trip = 90;
+    double instructions = 0;
+    for (uint32_t f = 0; f < sum->used.count; f++) {
+        const struct function_tally *tally = sum->used.items[f];
+        for (uint32_t i = 0; i < tally->plan->function->instruction_count; i++)
+            instructions += tally->steps[i].runs > 0 ? tally->plan->steps[i].price.instructions : 0;
+    }
+    return (first_trips + instructions / instructions_per_trip) * cycles / meter->card->gigahertz /
+           1000;
+}
+
 static void on_launch_end(void *state, const void *event)
 {
     struct meter *meter = state;
     struct recorder *sum = add_up(meter);
     if (!sum)
         return;
-    struct demand demands[CACHE_STATES] = {0};
     caches_replay(meter, sum);
     division_end(meter, sum);
-    find_demands(meter, sum, demands);
-    meter->model.demand = demands[COLD];
+    struct demands demands = find_demands(meter, sum);
+    meter->model.demand = demands.cold;
     const struct division *division = &meter->model.division;
+    struct division warm = *division;
+    warm.fetching = fetching_microseconds(meter, sum, meter->card->l2_cycles);
+    meter->model.division.fetching = fetching_microseconds(meter, sum, meter->card->dram_cycles);
     struct measured_launch measured = {
         event,
         meter->model,
-        model_estimate(meter->card, &demands[COLD], division),
-        model_estimate(meter->card, &demands[WARM], division).microseconds,
+        model_estimate(meter->card, &demands.cold, division),
+        model_estimate(meter->card, &demands.warm, &warm).microseconds,
+        model_on_full_card(meter->card, &demands.crowded, division),
         sum->span,
         sum->shared_span,
     };

@@ -30,6 +30,7 @@ struct measured_launch {
     struct launch_model model;
     struct estimate estimate; // from an empty L2
     double warm_microseconds; // with what earlier work has left there
+    double full_card_microseconds;
     uint64_t span, shared_span;
 };
 

@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_PREDICATED = 8, // instructions under a condition that get no branch
+    LONGEST_UNROLLED = 32,  // instructions in a loop that is unrolled further
     MERGE_WINDOW = 256,
     WIDEST_ACCESS = 16,
 };
@@ -21,6 +22,7 @@ struct flow {
 };
 
 struct planner {
+    const struct function *function;
     const struct instruction *code;
     uint32_t count;
     struct step *steps;
@@ -30,6 +32,22 @@ struct planner {
 static uint32_t target_of(const struct planner *planner, uint32_t index)
 {
     return (uint32_t)(planner->code[index].branch.target - planner->code);
+}
+
+static bool is_written(const struct planner *planner, uint32_t index, const char *start,
+                       const char *end)
+{
+    const char *opcode = index == NO_STEP ? NULL : planner->function->written_as[index].opcode;
+    return opcode && strncmp(opcode, start, strlen(start)) == 0 && strlen(opcode) >= strlen(end) &&
+           strcmp(opcode + strlen(opcode) - strlen(end), end) == 0;
+}
+
+// Of an operand; NULL if it is a register.
+static const struct value *constant_of(const struct function *function, struct operand operand)
+{
+    return operand.storage == STORAGE_POOL && operand.offset < function->constant_bytes
+               ? (const struct value *)(function->pool + operand.offset)
+               : NULL;
 }
 
 static bool gives_uniform(const struct planner *planner, uint32_t index)
@@ -43,8 +61,9 @@ static bool gives_uniform(const struct planner *planner, uint32_t index)
             instruction->operation == OP_LOAD);
 }
 
-static void find_producers(struct planner *planner, const struct function *function)
+static void find_producers(struct planner *planner)
 {
+    const struct function *function = planner->function;
     uint32_t *writers = allocate(slot_count(function), sizeof *writers);
     memset(writers, 0xff, slot_count(function) * sizeof *writers);
     for (uint32_t i = 0; i < planner->count; i++) {
@@ -138,12 +157,75 @@ static void find_regions(struct planner *planner)
         bool is_branch = planner->code[i].operation == OP_BRANCH;
         if (is_branch && is_predicated(planner, i)) {
             step->price = (struct price){0};
+            for (uint32_t under = i + 1; under < target_of(planner, i); under++)
+                planner->steps[under].issued_with = step->issued_with;
         } else if (is_branch || ends_region(planner, i)) {
             step[1].starts_region = true;
-            if (is_branch)
-                planner->steps[target_of(planner, i)].starts_region = true;
+            if (!is_branch)
+                continue;
+            planner->steps[target_of(planner, i)].starts_region = true;
+            // Lanes that may part have to be told where to meet.
+            if (!step->is_uniform && target_of(planner, i) > i &&
+                planner->code[target_of(planner, i)].operation != OP_EXIT)
+                step->price.instructions += 2;
         }
     }
+}
+
+// Whether the branch tests a counter of 32 bits that goes in equal steps.
+static bool closes_counted_loop(const struct planner *planner, uint32_t branch)
+{
+    uint32_t test = planner->flows[branch].producers[0];
+    for (unsigned s = 0; s < 2 && is_written(planner, test, "setp", "32"); s++) {
+        uint32_t sum = planner->flows[test].producers[s];
+        if (is_written(planner, sum, "add.s32", "") && sum >= target_of(planner, branch) &&
+            (constant_of(planner->function, planner->code[sum].sources[1]) ||
+             is_written(planner, test, "setp.ne", "")))
+            return true;
+    }
+    return false;
+}
+
+static void unroll_loops(struct planner *planner)
+{
+    for (uint32_t start = 0; start < planner->count; start++) {
+        uint32_t end = planner->steps[start].loop_end;
+        float length = 0;
+        bool is_plain = end && closes_counted_loop(planner, end - 1);
+        for (uint32_t i = start; i < end && is_plain; i++) {
+            length += planner->steps[i].price.instructions;
+            is_plain = length <= LONGEST_UNROLLED &&
+                       !planner->function->written_as[i].stays_rolled &&
+                       (i == start || !planner->steps[i].starts_region);
+        }
+        planner->steps[start].is_unrolled = is_plain;
+        if (is_plain)
+            planner->steps[end - 1].price.instructions /= UNROLLED_TURNS;
+    }
+}
+
+// What an instruction needs besides itself.
+static void add_helpers(const struct function *function, const struct instruction *instruction,
+                        struct price *price)
+{
+    const struct memory_operation *memory = &instruction->memory;
+    float unpacking = 0;
+    if ((instruction->operation == OP_LOAD || instruction->operation == OP_STORE) &&
+        memory->element_bytes < sizeof(uint32_t) && memory->element_count > 1)
+        unpacking = (float)(memory->element_count - (instruction->operation == OP_STORE));
+    price->instructions += unpacking;
+    price->integer += unpacking;
+    // A double that is no round number does not fit into an instruction.
+    for (unsigned s = 0; s < instruction->source_count && price->is_double; s++) {
+        const struct value *constant = constant_of(function, instruction->sources[s]);
+        price->instructions += constant && (uint32_t)constant->wide[0] ? 2 : 0;
+    }
+    if (instruction->operation == OP_SPECIAL &&
+        function->written_as[instruction - function->code].opcode)
+        price->instructions += 1;
+    // A kernel begins by finding its stack and global memory.
+    if (instruction == function->code && function->syntax->is_kernel)
+        price->instructions += 2;
 }
 
 static bool may_merge(const struct instruction *instruction)
@@ -220,18 +302,18 @@ static void add_up(struct plan *plan, const struct card_model *card, uint32_t re
 
 static bool only_adds_one(const struct function *function, const struct instruction *atomic)
 {
-    struct operand value = atomic->sources[1];
+    const struct value *value = constant_of(function, atomic->sources[1]);
     return atomic->operation == OP_ATOMIC && atomic->memory.atomic == ATOMIC_ADD &&
-           (!atomic->result_count || atomic->memory.result_is_unused) &&
-           value.storage == STORAGE_POOL && value.offset < function->constant_bytes &&
-           ((const struct value *)(function->pool + value.offset))->narrow[0] == 1;
+           (!atomic->result_count || atomic->memory.result_is_unused) && value &&
+           value->narrow[0] == 1;
 }
 
 struct plan *plan_function(const struct function *function, const struct card_model *card,
                            const struct resources *kernel)
 {
     uint32_t count = function->instruction_count;
-    struct planner planner = {function->code, count, allocate(count + 1, sizeof(struct step)),
+    struct planner planner = {function, function->code, count,
+                              allocate(count + 1, sizeof(struct step)),
                               allocate(count, sizeof(struct flow))};
     bool has_no_stack = kernel->registers && !kernel->frame_bytes;
     for (uint32_t i = 0; i < count; i++) {
@@ -241,14 +323,17 @@ struct plan *plan_function(const struct function *function, const struct card_mo
             is_access(instruction) && (instruction->memory.is_call_argument ||
                                        (instruction->memory.space == SPACE_LOCAL && has_no_stack));
         step->counts_lanes = only_adds_one(function, instruction);
-        step->price = *price_of(step->is_in_register ? NULL : function->opcodes[i]);
+        step->price = *price_of(step->is_in_register ? NULL : function->written_as[i].opcode);
         step->price.is_double = step->price.fp64 > 0;
+        step->issued_with = i;
+        add_helpers(function, instruction, &step->price);
     }
-    find_producers(&planner, function);
+    find_producers(&planner);
     find_loops(&planner);
     share_reciprocals(&planner);
     fuse(&planner);
     find_regions(&planner);
+    unroll_loops(&planner);
     merge_accesses(&planner);
     free(planner.flows);
 

@@ -5,12 +5,16 @@
 #include "simulator/grid.h"
 #include "simulator/meter/prices.h"
 
+enum { UNROLLED_TURNS = 4 };
+
 struct step {
     struct price price;
-    uint32_t loop_end;   // of a loop's first instruction: the one after its last; otherwise 0
-    bool starts_region;  // nothing moves up past it
-    bool is_uniform;     // its result, or its address, is surely the same in all lanes
-    bool is_in_register; // an access to local memory that a GPU does not make
+    uint32_t loop_end;    // of a loop's first instruction: the one after its last; otherwise 0
+    uint32_t issued_with; // the branch that is only a predicate for it; or its own index
+    bool is_unrolled;     // the loop that it begins is, by UNROLLED_TURNS
+    bool starts_region;   // nothing moves up past it
+    bool is_uniform;      // its result, or its address, is surely the same in all lanes
+    bool is_in_register;  // an access to local memory that a GPU does not make
     bool counts_lanes; // an atomic that only adds 1, which shared memory does for all lanes at once
     // Of one of the loads or stores of shared memory that ptxas makes one of, if they are aligned.
     uint8_t merged_bytes, merged_at;

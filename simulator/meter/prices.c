@@ -18,7 +18,8 @@ static const struct row {
 } ROWS[] = {
     // clang-format off
     {"mov cvta ", "", {.instructions = 0}},
-    {"ld ", ".param ", {.instructions = 0}},
+    // A constant is often an operand of the instruction that uses it.
+    {"ld ", ".param .const ", {0.7F, .latency = 4}},
     {"ld ", ".nc ", {1, .is_read_only = true}},
     {"ld st atom red bra ret exit bar barrier shfl tex cp ", "", {1, .latency = 4}},
 
@@ -54,8 +55,8 @@ static const struct row {
     {"ex2 lg2 rcp rsqrt sqrt ", "approx ", {4, 2, 1, .special = 1, .latency = 39, .flops = 1}},
     {"sqrt rcp ", "", {12, 4, 2, .special = 1, .latency = 56, .branches = true, .flops = 1}},
 
-    // Numbers of 64 bits are taken to fit in 32, as indices do, which has a short way.
-    {"div rem ", "64 ", {27, 0, 12, 8, 0, 3, 180, .branches = true}},
+    // The PTX has a way of its own for numbers that fit in 32 bits.
+    {"div rem ", "64 ", {90, 0, 35, 50, 0, 3, 340, .branches = true}},
     {"div rem ", "", {19, 0, 8, 8, 0, 3, 130, .again = &DIVISION_AGAIN}},
     {"mul ", "wide ", {1, .multiplier = 2, .latency = 8, FUSES_PRODUCT}},
     {"mul mad ", "hi.u64 hi.s64 ", {8, .integer = 2, .multiplier = 9, .latency = 30}},

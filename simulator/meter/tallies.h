@@ -12,7 +12,11 @@ enum { COLD, WARM, CACHE_STATES }; // of L2, as a launch begins
 // What the caches have made of a sample of an instruction's accesses.
 struct outcomes {
     double l1_accesses, l1_waits; // the latter have had to wait for L2
-    double l1_lines, l1_misses, l2_sectors;
+    double l1_lines, l2_sectors;
+    double crowded_l2_sectors; // if the multiprocessor held all the blocks that fit
+    // Lines of which L1 has had neither sector of a pair, so that L2 may lack them too; and the
+    // accesses that wait for any such.
+    double fresh_lines, fresh_waits;
     double l2_lines, l2_waits[CACHE_STATES];
     double read_bytes[CACHE_STATES], written_bytes[CACHE_STATES]; // in DRAM
 };
@@ -77,7 +81,11 @@ struct warp_tally {
 struct block_tally {
     bool is_open, is_sampled;
     uint64_t index, wave, work, path, touches, l2_touches;
-    struct line_use recent[RECENT_LINES]; // which L1 would hold; `bytes` has the kind of access
+    struct recent_line {
+        uint64_t line;
+        uint32_t time;
+        uint8_t sectors, kind;
+    } recent[RECENT_LINES]; // which L1 would still hold
     struct warp_tally warps[MAX_BLOCK_WARPS];
 };
 
@@ -167,8 +175,11 @@ static inline bool is_in_l2_sample(const struct meter *meter, uint64_t line)
 }
 
 // demands.c. Reports the costs too.
-void find_demands(struct meter *meter, const struct recorder *sum,
-                  struct demand demands[CACHE_STATES]);
+struct demands {
+    struct demand cold, warm;
+    struct demand crowded; // if so many such launches ran side by side that they filled the card
+};
+struct demands find_demands(struct meter *meter, const struct recorder *sum);
 
 // division.c
 void division_begin(struct meter *meter);

@@ -17,6 +17,7 @@ struct body_parser {
     const char *start; // of the statement at hand
     const struct ptx_location *location;
     struct table locations; // the latest at each position, which is what inlined_at refers to
+    bool stays_rolled;
     uint32_t used_bytes;
 };
 
@@ -64,6 +65,7 @@ static void parse_pragma(struct body_parser *state)
     const char *text = take_string(&state->parser);
     if (strncmp(text, prefix, strlen(prefix)) == 0)
         state->used_bytes = (uint32_t)strtoul(text + strlen(prefix), NULL, 0);
+    state->stays_rolled |= strcmp(text, "nounroll") == 0;
     skip_statement(&state->parser);
 }
 
@@ -153,7 +155,9 @@ static void parse_instruction_or_label(struct body_parser *state)
     }
     statement.name = join_modifiers(parser, name);
     statement.used_bytes = state->used_bytes;
+    statement.stays_rolled = state->stays_rolled;
     state->used_bytes = 0;
+    state->stays_rolled = false;
     parse_operands(parser, &statement, strncmp(name, "call", 4) == 0);
     add_statement(state, statement);
 }

@@ -88,6 +88,7 @@ struct ptx_statement {
     const struct ptx_variable *variable;
     const struct ptx_location *location;
     uint32_t used_bytes; // of a load that the optimiser widened: a bit for each; otherwise 0
+    bool stays_rolled;   // it begins a loop that ptxas may not unroll
 };
 
 struct ptx_function {

@@ -33,13 +33,11 @@ static void on_launch_measured(void *state, const void *event)
 {
     struct timing *timing = state;
     const struct measured_launch *measured = event;
-    const struct launch_model *model = &measured->model;
     double time = measured->warm_microseconds;
     timing->work +=
         time + (measured->launch->is_child ? timing->card->graph_start_microseconds : 0);
     timing->busy +=
-        time * fmin(1, model_on_full_card(timing->card, &model->demand, &model->division) /
-                           measured->estimate.microseconds);
+        time * fmin(1, measured->full_card_microseconds / measured->estimate.microseconds);
 }
 
 void timing_begin(struct simulator *simulator)
