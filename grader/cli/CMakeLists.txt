@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(cs344 ${sources})
 target_compile_definitions(cs344 PRIVATE CS344_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cs344 PRIVATE cs344_bench cs344_report cs344_registry cs344_pictures PkgConfig::JANSSON)
-target_link_libraries(cs344 PRIVATE cs344_check cs344_own_input cs344_verify cs344_doctor cs344_classroom cs344_watch cs344_debugger)
+target_link_libraries(cs344 PRIVATE cs344_check cs344_own_input cs344_verify cs344_doctor cs344_classroom cs344_watch cs344_tuning cs344_debugger)
 
 set(man_page "${PROJECT_BINARY_DIR}/share/man/man1/cs344.1")
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/man/man1")

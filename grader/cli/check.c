@@ -1,4 +1,6 @@
 // cs344 check: runs any program with every check on.
+#include "grader/cli/check.h"
+
 #include <signal.h>
 
 #include "grader/check/console.h"
@@ -42,26 +44,34 @@ static void print_error_json(const struct check_options *options, const GError *
 {
     struct check_result *result = check_result_new(options);
     result->diagnosis.error = text_printable(error->message);
-    json_print(check_to_json(result), stdout);
+    json_t *object = check_to_json(result);
+    if (options->profiles)
+        json_object_set_new(object, "profile", json_null());
+    json_print(object, stdout);
     check_result_free(result);
 }
 
-static enum exit_code show(const struct invocation *invocation, const struct check_result *result,
-                           GError **error)
+static bool show_findings(const struct invocation *invocation, const struct check_options *options,
+                          const struct check_result *result, GError **error)
 {
+    (void)options;
     if (option_given(invocation, "json"))
         json_print(check_to_json(result), stdout);
     else
         check_print(stderr, result, option_given(invocation, "all"));
-    if (!write_files(invocation, result, error))
-        return EXIT_CANNOT_GRADE;
+    return write_files(invocation, result, error);
+}
+
+static enum exit_code conclude(const struct check_result *result)
+{
     // Dying of the signal tells a calling script that it should stop too.
     if (result->was_interrupted && fflush(stdout) == 0 && signal(SIGINT, SIG_DFL) != SIG_ERR)
         raise(SIGINT);
     return diagnosis_exit_code(&result->diagnosis);
 }
 
-static enum exit_code check(const struct invocation *invocation, GError **error)
+enum exit_code check_and_show(const struct invocation *invocation, check_shower *show,
+                              GError **error)
 {
     struct check_options options;
     struct nvcc_line *line = output_check(invocation, "report", "html|htm", error) &&
@@ -74,10 +84,16 @@ static enum exit_code check(const struct invocation *invocation, GError **error)
     struct check_result *result = check_on_terminal(&options, wants_json, error);
     if (!result && wants_json && error_exit_code(*error) == EXIT_CANNOT_GRADE)
         print_error_json(&options, *error);
-    enum exit_code code = result ? show(invocation, result, error) : EXIT_CANNOT_GRADE;
+    enum exit_code code =
+        result && show(invocation, &options, result, error) ? conclude(result) : EXIT_CANNOT_GRADE;
     check_result_free(result);
     nvcc_line_free(line);
     return code;
+}
+
+static enum exit_code check(const struct invocation *invocation, GError **error)
+{
+    return check_and_show(invocation, show_findings, error);
 }
 
 static bool always(char **words)

@@ -114,6 +114,13 @@ static char **split_off_program(struct invocation *invocation, char **words)
     return g_strv_builder_end(own);
 }
 
+char **command_other_words(const struct command *command, char **words)
+{
+    struct invocation invocation = {.command = command};
+    g_strfreev(split_off_program(&invocation, words));
+    return invocation.compiler_words;
+}
+
 // Returns the command's name and its words.
 static char **double_dashes(const struct command *command, char **words)
 {
@@ -160,6 +167,15 @@ bool option_given(const struct invocation *invocation, const char *name)
 {
     const struct option_value *value = g_hash_table_lookup(invocation->values, name);
     return value && (value->flag || value->texts);
+}
+
+bool options_refuse(const struct invocation *invocation, const char *const *names,
+                    const char *purpose, GError **error)
+{
+    for (; *names; names++)
+        if (option_given(invocation, *names))
+            return fail(error, EXIT_USAGE, "--%s is for %s.", *names, purpose);
+    return true;
 }
 
 const char *const *option_texts(const struct invocation *invocation, const char *name)

@@ -50,8 +50,15 @@ extern const struct command *const commands[];
 // Parses what follows the command's name, and runs it.
 enum exit_code command_run(const struct command *command, char **arguments, GError **error);
 
+// Those of `words` before -- that are not the command's own options. The caller frees them.
+char **command_other_words(const struct command *command, char **words);
+
 // With their dashes.
 GPtrArray *command_option_names(const struct command *command);
+
+// Refuses each of these options that was given, as being for `purpose`. `names` ends with NULL.
+bool options_refuse(const struct invocation *invocation, const char *const *names,
+                    const char *purpose, GError **error);
 
 bool option_given(const struct invocation *invocation, const char *name);
 

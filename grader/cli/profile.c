@@ -1,52 +1,111 @@
-// cs344 profile: what makes a file slow, counted in the simulator.
-#include "grader/report/profile.h"
+// cs344 profile: how long a file would take on a card, and what makes it slow.
 #include "grader/check/show.h"
+#include "grader/cli/check.h"
 #include "grader/cli/grading_options.h"
-#include "grader/grading/estimate.h"
+#include "grader/compile/definition.h"
 #include "grader/report/json.h"
 #include "grader/report/terminal.h"
+#include "grader/sets/registry.h"
+#include "grader/support/paths.h"
+#include "grader/support/text.h"
+#include "grader/tuning/tuning.h"
 
-static void print_result(const struct invocation *invocation, const struct result *result)
+static enum profile_detail detail_of(const struct invocation *invocation)
 {
-    const struct case_result *profiled = result->cases->len > 0 ? result->cases->pdata[0] : NULL;
-    bool has_profile = result->diagnosis.verdict == VERDICT_PASS && profiled && profiled->profile;
-    if (option_given(invocation, "json")) {
-        json_t *object = result_to_json(result);
-        json_object_set_new(object, "profile",
-                            has_profile ? profile_to_json(profiled->profile) : json_null());
-        json_print(object, stdout);
-    } else if (has_profile) {
-        profile_print(stdout, result, profiled, option_given(invocation, "all"));
-    } else {
-        terminal_report(stdout, result, false);
-        puts(result->diagnosis.verdict == VERDICT_PASS
-                 ? "It launches no kernel, so there is no profile."
-                 : "There is a profile once this case passes.");
-    }
+    return option_given(invocation, "all") ? PROFILE_ALL_LINES : PROFILE_COSTLY_LINES;
+}
+
+// Releases `object`.
+static void print_json(json_t *object, const struct tuning *tuning)
+{
+    json_object_set_new(object, "profile", profile_to_json(tuning ? &tuning->report : NULL));
+    json_print(object, stdout);
+}
+
+static bool show_program(const struct invocation *invocation, const struct check_options *options,
+                         const struct check_result *result, GError **error)
+{
+    (void)error;
+    struct tuning *tuning = tuning_of_program(options, result);
+    if (option_given(invocation, "json"))
+        print_json(check_to_json(result), tuning);
+    else
+        tuning_print_program(stdout, stderr, result, tuning, detail_of(invocation));
+    tuning_free(tuning);
+    return true;
+}
+
+// The set whose entry point the file has in place of a main(), or NULL.
+static const struct problem_set *set_of_file(const char *path)
+{
+    struct source *source = source_read(path, NULL, NULL);
+    bool lacks_main = source && !source_mentions(source, "\\bmain\\b");
+    g_autoptr(GPtrArray) functions = lacks_main ? definition_list(source) : NULL;
+    g_clear_pointer(&source, source_unref);
+    for (const struct problem_set *const *set = functions ? course_sets(NULL) : NULL; set && *set;
+         set++)
+        for (const struct entry_point *entry = (*set)->entry_points; entry->name; entry++)
+            if (g_ptr_array_find_with_equal_func(functions, entry->name, g_str_equal, NULL))
+                return *set;
+    return NULL;
 }
 
 static enum exit_code profile_program(const struct invocation *invocation, GError **error)
 {
-    struct check_options options;
-    struct nvcc_line *line = program_options_read(invocation, &options, error);
-    struct lab *lab = line ? lab_open(error) : NULL;
-    struct check_result *result = lab ? check_program(lab, &options, error) : NULL;
-    if (result) {
-        json_t *object = check_to_json(result);
-        json_object_set_new(object, "profile",
-                            result->profile ? profile_to_json(result->profile) : json_null());
-        json_print(object, stdout);
+    char **words = invocation->compiler_words;
+    const struct problem_set *set = words[1] ? NULL : set_of_file(*words);
+    if (set) {
+        g_autofree char *file = text_shell_word(*words);
+        fail(error, EXIT_USAGE, "%s has no main(), and is a file for %s. Try: %s profile %s %s",
+             *words, set->name, program_name(), set->name, file);
+        return EXIT_USAGE;
     }
-    enum exit_code code = result ? diagnosis_exit_code(&result->diagnosis) : EXIT_CANNOT_GRADE;
-    check_result_free(result);
-    lab_close(lab);
-    nvcc_line_free(line);
+    if (!options_refuse(invocation, (const char *[]){"case", NULL}, "a problem set", error))
+        return EXIT_USAGE;
+    enum exit_code code = check_and_show(invocation, show_program, error);
+    if (*error && g_str_has_prefix((*error)->message, "there is no main()")) {
+        g_clear_error(error);
+        fail(error, EXIT_USAGE,
+             "there is no main(). Name all the files of the program, or for a problem set's file: "
+             "%s profile SET FILE",
+             program_name());
+    }
     return code;
 }
 
-static bool names_program(char **words)
+// A script that asked for JSON gets it even when the machine could not profile.
+static void print_error_json(const struct grade_options *options, const GError *error)
 {
-    return *words && nvcc_is_source(nvcc_role_of(*words));
+    struct result *result = result_new(options->set, options->file, options->seed);
+    result->diagnosis.error = text_printable(error->message);
+    print_json(result_to_json(result), NULL);
+    result_free(result);
+}
+
+static enum exit_code profile_case(const struct invocation *invocation,
+                                   struct grade_options *options, const struct card_model *card,
+                                   GError **error)
+{
+    bool wants_json = option_given(invocation, "json");
+    struct tuning *tuning = NULL;
+    options->on_progress = terminal_progress;
+    struct lab *lab = lab_open(error);
+    struct result *result = lab ? tuning_run_case(lab, options, card, &tuning, error) : NULL;
+    lab_close(lab);
+    status_line_show("");
+    if (!result) {
+        if (wants_json && error_exit_code(*error) == EXIT_CANNOT_GRADE)
+            print_error_json(options, *error);
+        return EXIT_CANNOT_GRADE;
+    }
+    if (wants_json)
+        print_json(result_to_json(result), tuning);
+    else
+        tuning_print_case(stdout, result, tuning, detail_of(invocation));
+    enum exit_code code = diagnosis_exit_code(&result->diagnosis);
+    tuning_free(tuning);
+    result_free(result);
+    return code;
 }
 
 static enum exit_code profile(const struct invocation *invocation, GError **error)
@@ -56,48 +115,59 @@ static enum exit_code profile(const struct invocation *invocation, GError **erro
     struct grade_options options;
     struct card_model card;
     g_autofree char *file = grading_options_open(invocation, &options, error);
-    if (!file || !grading_options_read(invocation, &options, error) ||
+    if (!file ||
+        !options_refuse(invocation,
+                        (const char *[]){"fast", "budget", "max-memory", "max-output", NULL},
+                        "a whole program", error) ||
+        !grading_options_read(invocation, &options, error) ||
         !card_option_read(invocation, &card, error))
         return EXIT_USAGE;
-    const struct test_case *test_case =
-        options.only_case ? options.only_case : estimate_usual_case(options.set, file);
-    if (!case_can_be_estimated(options.set, test_case)) {
-        fail(error, EXIT_USAGE, "the case '%s' is too large to simulate. Leave out --case.",
-             test_case->name);
-        return EXIT_USAGE;
-    }
-    options = estimate_options(&options, file, test_case, &card);
+    return profile_case(invocation, &options, &card, error);
+}
 
-    struct result *result = grade_on_terminal(&options, error);
-    if (!result)
-        return EXIT_CANNOT_GRADE;
-    print_result(invocation, result);
-    enum exit_code code = diagnosis_exit_code(&result->diagnosis);
-    result_free(result);
-    return code;
+// It does if the first operand is a file for nvcc, and not a set.
+static bool names_program(char **words)
+{
+    g_auto(GStrv) others = command_other_words(&profile_command, words);
+    struct nvcc_line *line = nvcc_line_parse((const char *const *)others, NULL);
+    g_auto(GStrv) files = line ? nvcc_line_files(line, false) : g_strdupv(others);
+    g_auto(GStrv) sources = line ? nvcc_line_files(line, true) : NULL;
+    nvcc_line_free(line);
+    return *files && (nvcc_is_source(nvcc_role_of(*files)) || nvcc_is_linkable(*files) ||
+                      (sources && g_strcmp0(*sources, *files) == 0));
 }
 
 const struct command profile_command = {
     .name = "profile",
-    .operands = "SET [FILE]",
+    .operands = "SET [FILE] | FILE... [OPTION...] [-- ARGUMENT...]",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "show what makes a correct file slow; needs no GPU",
+    .summary = "estimate a file's time, and show what makes it slow; needs no GPU",
     .description =
-        "Runs FILE on the course's case in the simulator, and counts for each kernel and\n"
-        "line: sectors of global memory against the bytes used, bank conflicts, divergent\n"
-        "branches and waiting atomics, and also the launches and copies. It ends with the\n"
-        "three changes that are most worth making.",
+        "Runs a set's FILE on the course's case in the simulator, or a whole program as\n"
+        "'cs344 check' does. For each kernel it estimates the time on a card, and shows\n"
+        "what bounds it, and each line's share beside its counts: sectors of global memory,\n"
+        "bank conflicts, divergent branches and waiting atomics. It ends with the change\n"
+        "since the last profile, the distance to solution.cu, tuned.cu and the floor, and\n"
+        "the three changes that would save most.\n\n"
+        "The cards are h100, h200, t4 and rtx4060-laptop, or a card's .ini file. A file\n"
+        "with an error gets its findings, and no profile. The exit codes are those of\n"
+        "'cs344 grade' and 'cs344 check'.",
     .examples = "cs344 profile histogram\n"
-                "cs344 profile scan my_scan.cu --all\n"
-                "cs344 profile histogram --case same_bin --json",
+                "cs344 profile scan my_scan.cu --card t4 --all\n"
+                "cs344 profile matmul --case whole_tiles --json\n"
+                "cs344 profile main.cu kernels.cu -DTILE=16 -- 512",
     .options =
         (const struct command_option[]){
-            {"case", "NAME", "profile this case instead of the course's"},
-            {"all", NULL, "also show the lines that cost next to nothing"},
             OPTION_CARD,
-            OPTION_FAST,
+            {"case", "NAME", "profile this case of a set instead of the course's"},
+            {"all", NULL, "also show the lines that cost next to nothing"},
             OPTION_SEED,
+            {"jobs", "N", "how many cores to use"},
+            OPTION_FAST,
+            OPTION_BUDGET,
+            OPTION_MAX_MEMORY,
+            OPTION_MAX_OUTPUT,
             OPTION_JSON,
             {0},
         },

@@ -27,6 +27,8 @@ static void read_flops(struct reader *reader, const char *text, const struct tes
         !(flops > 0 && flops < 1e30))
         key_file_fail(&reader->file, "'%s' is no number of flops for this case.", text);
     benchmark->flops = (double)flops;
+    if (!reader->declaration->flops)
+        reader->declaration->flops = g_intern_string(text);
 }
 
 // "scale your_median = passes 3, aim 5 x CUB"

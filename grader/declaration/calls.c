@@ -277,6 +277,17 @@ bool declaration_check_case(const struct declaration *declaration,
     return blame(test_case, test_case->declared->line, error);
 }
 
+uint64_t declaration_call_bytes(const struct declaration *declaration,
+                                const struct test_case *test_case)
+{
+    struct call call = {.test_case = test_case};
+    make(&(struct maker){declaration, &call, declaration_variables(declaration, test_case),
+                         .is_dry = true});
+    uint64_t bytes = call_bytes(&call);
+    call_clear(&call);
+    return bytes;
+}
+
 void declaration_copy_twins(const struct declaration *declaration, struct call *call)
 {
     for (unsigned i = 0; i < declaration->argument_count; i++) {

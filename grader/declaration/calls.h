@@ -14,6 +14,10 @@ bool declaration_settle_case(const struct declaration *declaration, struct test_
 bool declaration_check_case(const struct declaration *declaration,
                             const struct test_case *test_case, GError **error);
 
+// The size of a call's arrays, but for those whose length grader.c chooses. It makes none.
+uint64_t declaration_call_bytes(const struct declaration *declaration,
+                                const struct test_case *test_case);
+
 // With one more, `calls`. A case without `declared` has its numbers in `size`.
 struct variables declaration_variables(const struct declaration *declaration,
                                        const struct test_case *test_case);

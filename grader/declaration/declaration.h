@@ -64,6 +64,7 @@ struct declaration {
     struct variables variables; // their names, in the order of a case's `size`
     struct declared_launch launch;
     struct setting budget, elements, reference;
+    const char *flops;    // the expression of the first benchmark that has one, or NULL
     uint64_t device_room; // in bytes, or 0 for the usual
     unsigned tolerance_line;
     unsigned card;  // its compute capability, as in 86, or 0

@@ -1,9 +1,11 @@
 #include "grader/grading/estimate.h"
 
+#include "grader/declaration/calls.h"
 #include "grader/sets/steps.h"
 
-// Of a case's budget of warp instructions, which is several times what a plain solution needs.
-static const uint64_t MOST_WORK = UINT64_C(8) << 30;
+// docs/profile.md states these. The first is of a case's budget of warp instructions, which is
+// many times what a plain solution needs. The simulator takes several bytes for each of the second.
+static const uint64_t MOST_WORK = 16000000000, MOST_BYTES = 256 << 20;
 
 const struct test_case *estimate_usual_case(const struct problem_set *set, const char *file)
 {
@@ -19,7 +21,36 @@ const struct test_case *estimate_usual_case(const struct problem_set *set, const
 
 bool case_can_be_estimated(const struct problem_set *set, const struct test_case *test_case)
 {
-    return test_case->tier != TIER_SCALE || set_work(set, test_case) <= MOST_WORK;
+    if (test_case->tier != TIER_SCALE)
+        return true;
+    // A set that is all C cannot say how large a case is without making it.
+    return set->declaration && set_work(set, test_case) <= MOST_WORK &&
+           declaration_call_bytes(set->declaration, test_case) * (test_case->extra_calls + 1) <=
+               MOST_BYTES;
+}
+
+static bool refuse_case(const struct problem_set *set, const struct test_case *test_case,
+                        GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct test_case *known = set->cases; known->name; known++)
+        if (known->tier != TIER_EDGE && case_can_be_estimated(set, known))
+            g_string_append_printf(names, "%s, ", known->name);
+    return fail(error, EXIT_USAGE,
+                "the case '%s' is too large to simulate. Name %sor an edge case.", test_case->name,
+                names->str);
+}
+
+bool estimate_is_possible(const struct problem_set *set, const struct test_case *test_case,
+                          const struct card_model *card, GError **error)
+{
+    unsigned needed = set_card(set);
+    if (needed > card_model_capability(card))
+        return fail(error, EXIT_USAGE,
+                    "%s needs compute capability %u.%u, and the %s has %.1f. Name another with "
+                    "--card.",
+                    set->name, needed / 10, needed % 10, card->title, card->capability);
+    return case_can_be_estimated(set, test_case) || refuse_case(set, test_case, error);
 }
 
 struct grade_options estimate_options(const struct grade_options *base, const char *file,

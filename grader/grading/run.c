@@ -76,6 +76,7 @@ static void describe_job(struct job *job, const struct submission *submission,
     job->seed = options->seed % THREAD_ORDERS;
     job->device = options->device;
     job->timed_runs = request->timed_runs;
+    job->is_fast = request->is_fast;
     job->measure_gpu_work = request->test_case->judges_gpu_work;
     job->has_loose_streams = submission->executable.build.has_loose_streams;
     job->profile = job->plays_card = options->profiled_card && is_simulated;

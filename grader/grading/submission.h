@@ -42,6 +42,7 @@ struct run_request {
     const struct test_case *test_case;
     struct call *call; // the caller's own, which gets its `got` set; or NULL to make the case's
     unsigned timed_runs;
+    bool is_fast;                      // see struct job
     unsigned budget_factor;            // 0 counts as 1
     const char *const *prefix;         // words before the worker's name, or NULL
     const char *const *settings;       // for its environment, or NULL

@@ -5,6 +5,7 @@
 struct attempt {
     const struct lab *lab;
     struct grade_options options;
+    const struct card_model *card;
     struct style style;
     GThread *thread;
     bool has_failed, has_suspicion;
@@ -53,19 +54,23 @@ static void *grade_in_background(void *context)
 {
     struct attempt *attempt = context;
     GError *error = NULL;
-    struct result *result = grade_file(attempt->lab, &attempt->options, &error);
+    struct tuning *tuning = NULL;
+    struct result *result = attempt->card ? tuning_run_case(attempt->lab, &attempt->options,
+                                                            attempt->card, &tuning, &error)
+                                          : grade_file(attempt->lab, &attempt->options, &error);
     g_mutex_lock(&attempt->lock);
     attempt->news.result = result;
+    attempt->news.tuning = tuning;
     attempt->news.error = error;
     g_mutex_unlock(&attempt->lock);
     return NULL;
 }
 
 struct attempt *attempt_start(const struct lab *lab, const struct grade_options *options,
-                              const struct style *style)
+                              const struct card_model *card, const struct style *style)
 {
     struct attempt *attempt = g_new(struct attempt, 1);
-    *attempt = (struct attempt){.lab = lab, .options = *options, .style = *style};
+    *attempt = (struct attempt){.lab = lab, .options = *options, .card = card, .style = *style};
     attempt->options.cancellable = g_cancellable_new();
     attempt->options.on_progress = note_progress;
     attempt->options.context = attempt;
@@ -91,6 +96,7 @@ void attempt_end(struct attempt *attempt)
     g_free(attempt->news.step);
     g_free(attempt->news.first_failure);
     g_free(attempt->news.suspicion);
+    tuning_free(attempt->news.tuning);
     result_free(attempt->news.result);
     g_clear_error(&attempt->news.error);
     g_mutex_clear(&attempt->lock);

@@ -56,10 +56,16 @@ void loop_close(struct loop *loop)
         raise(farewell_signal);
 }
 
+enum profile_detail loop_detail(const struct tuning *tuning, bool shows_all)
+{
+    return !shows_all ? PROFILE_KERNELS : tuning ? PROFILE_COSTLY_LINES : PROFILE_ALL_LINES;
+}
+
 void loop_print_keys(const char *const *keys)
 {
     struct style style = style_for(stdout);
+    // Two blanks, so that all of a set's keys fit 80 columns.
     for (size_t i = 0; keys[i]; i += 2)
-        printf("%s%s%s%s: %s", i ? "   " : "", style.bold, keys[i], style.plain, keys[i + 1]);
+        printf("%s%s%s%s: %s", i ? "  " : "", style.bold, keys[i], style.plain, keys[i + 1]);
     putchar('\n');
 }

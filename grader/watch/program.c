@@ -13,12 +13,17 @@ enum { SHOWN_LINES = 20 }; // of what it printed
 
 struct program_watch {
     struct loop loop;
-    struct check_options options;
+    const struct check_options *checking, *profiling; // see watch_program()
+    const GError *refusal;
+    bool profiles;                // each save is profiled, and not just checked
+    struct check_options options; // of the latest run
+    GCancellable *cancellable;
     bool shows_all;
 
     GThread *thread; // NULL between checks, when the next two are ours
     struct check_result *result;
     GError *error;
+    struct tuning *tuning; // of that result, or NULL
     atomic_bool has_ended;
     volatile sig_atomic_t wants_stop;
     char *_Atomic step; // the latest, until it is shown
@@ -58,6 +63,17 @@ static void print_output(const struct program_watch *watch, const struct style *
                start == text ? "your output" : "the end of your output", style->plain, start);
 }
 
+static void print_result(const struct program_watch *watch, const struct style *style)
+{
+    if (!watch->tuning || watch->shows_all)
+        print_output(watch, style);
+    if (watch->profiles)
+        tuning_print_program(stdout, stdout, watch->result, watch->tuning,
+                             loop_detail(watch->tuning, watch->shows_all));
+    else
+        check_print(stdout, watch->result, watch->shows_all);
+}
+
 static void draw(const struct program_watch *watch)
 {
     struct style style = style_for(stdout);
@@ -65,10 +81,10 @@ static void draw(const struct program_watch *watch)
     fputs(style.columns ? "\033[H\033[2J" : "\n", stdout);
     if (watch->thread) {
         g_autofree char *file = text_printable(watch->loop.saves.paths->pdata[0]);
-        printf("%scheck: watching %s%s\n", style.bold, file, style.plain);
+        printf("%s%s: watching %s%s\n", style.bold, watch->profiles ? "profile" : "check", file,
+               style.plain);
     } else if (watch->result) {
-        print_output(watch, &style);
-        check_print(stdout, watch->result, watch->shows_all);
+        print_result(watch, &style);
     } else {
         g_autofree char *trouble = text_printable(watch->error->message);
         printf("%scs344:%s %s\n", style.red, style.plain, trouble);
@@ -76,18 +92,21 @@ static void draw(const struct program_watch *watch)
     if (style.columns || !watch->thread) {
         putchar('\n');
         loop_print_keys((const char *[]){watch->thread ? "s" : "a",
-                                         watch->thread ? "stop, and show where it is"
-                                                       : "all findings and output",
-                                         "r", "run again", "q", "quit", NULL});
+                                         watch->thread   ? "stop, and show where it is"
+                                         : watch->tuning ? "lines and output"
+                                                         : "all findings and output",
+                                         "p", watch->profiles ? "check" : "profile", "r",
+                                         "run again", "q", "quit", NULL});
     }
     fflush(stdout);
 }
 
 static void forget_check(struct program_watch *watch)
 {
-    g_cancellable_cancel(watch->options.cancellable);
+    g_cancellable_cancel(watch->cancellable);
     g_clear_pointer(&watch->thread, g_thread_join);
-    g_cancellable_reset(watch->options.cancellable);
+    g_cancellable_reset(watch->cancellable);
+    g_clear_pointer(&watch->tuning, tuning_free);
     g_clear_pointer(&watch->result, check_result_free);
     g_clear_error(&watch->error);
     g_free(atomic_exchange(&watch->step, NULL));
@@ -99,7 +118,18 @@ static void forget_check(struct program_watch *watch)
 static void check_again(struct program_watch *watch)
 {
     forget_check(watch);
-    watch->thread = g_thread_new("checking", check_in_background, watch);
+    const struct check_options *options = watch->profiles ? watch->profiling : watch->checking;
+    if (options) {
+        watch->options = *options;
+        watch->options.cancellable = watch->cancellable;
+        watch->options.interrupt = &watch->wants_stop;
+        watch->options.keeps_stderr_apart = false;
+        watch->options.prints_to_terminal = true;
+        watch->options.observer = (struct check_observer){note_step, NULL, note_progress, watch};
+        watch->thread = g_thread_new("checking", check_in_background, watch);
+    } else {
+        watch->error = g_error_copy(watch->refusal);
+    }
     draw(watch);
 }
 
@@ -111,6 +141,8 @@ static void show_news(struct program_watch *watch)
     if (!watch->has_ended)
         return;
     g_clear_pointer(&watch->thread, g_thread_join);
+    if (watch->result && watch->profiles)
+        watch->tuning = tuning_of_program(&watch->options, watch->result);
     // The compiler has said which headers it found through -I.
     const GPtrArray *files = watch->result ? watch->result->diagnosis.source->files : NULL;
     for (unsigned i = 0; files && i < files->len; i++)
@@ -118,18 +150,17 @@ static void show_news(struct program_watch *watch)
     draw(watch);
 }
 
-bool watch_program(const struct check_options *options, GError **error)
+bool watch_program(const struct check_options *checking, const struct check_options *profiling,
+                   const GError *refusal, GError **error)
 {
-    struct program_watch watch = {.options = *options};
-    g_auto(GStrv) files = nvcc_line_files(options->line, false);
-    if (!check_files(options->line, error) || !loop_open(&watch.loop, error))
-        return false;
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    watch.options.cancellable = cancellable;
-    watch.options.interrupt = &watch.wants_stop;
-    watch.options.keeps_stderr_apart = false;
-    watch.options.prints_to_terminal = true;
-    watch.options.observer = (struct check_observer){note_step, NULL, note_progress, &watch};
+    struct program_watch watch = {.checking = checking,
+                                  .profiling = profiling,
+                                  .refusal = refusal,
+                                  .cancellable = cancellable};
+    g_auto(GStrv) files = nvcc_line_files(checking->line, false);
+    if (!check_files(checking->line, error) || !loop_open(&watch.loop, error))
+        return false;
     watch.loop.saves = saves_open(*files);
     for (char **file = files; *file; file++)
         saves_add(&watch.loop.saves, *file);
@@ -137,7 +168,8 @@ bool watch_program(const struct check_options *options, GError **error)
     check_again(&watch);
     for (int key; loop_turn(&watch.loop, &key);) {
         watch.wants_stop |= key == 's';
-        if (key == 'r') {
+        watch.profiles ^= key == 'p';
+        if (key == 'r' || key == 'p') {
             check_again(&watch);
         } else if (watch.thread) {
             show_news(&watch);

@@ -10,6 +10,11 @@
 static void draw_grading(const struct screen *screen)
 {
     const struct style *style = &screen->style;
+    if (screen->result && screen->profiles) {
+        tuning_print_case(stdout, screen->result, screen->tuning,
+                          loop_detail(screen->tuning, screen->shows_all));
+        return;
+    }
     if (screen->result) {
         terminal_report(stdout, screen->result, screen->shows_all);
         return;
@@ -17,13 +22,14 @@ static void draw_grading(const struct screen *screen)
     g_autofree char *file = text_printable(screen->file);
     g_autofree char *lesson = set_lesson(screen->set);
     if (style->columns > 0 || (!screen->first_failure && !screen->trouble)) {
-        printf("%s%s: watching %s%s\n", style->bold, screen->set->name, file, style->plain);
+        printf("%s%s: %s %s%s\n", style->bold, screen->set->name,
+               screen->profiles ? "profiling" : "watching", file, style->plain);
         if (lesson)
             printf("The lesson is %s\n", lesson);
     }
     if (screen->suspicion && style->columns > 0)
         printf("\n%s%s%s\n", style->yellow, screen->suspicion, style->plain);
-    if (screen->first_failure)
+    if (screen->first_failure && !screen->profiles)
         printf("\nThe first failure, while larger cases run:\n%s", screen->first_failure);
 }
 
@@ -45,10 +51,11 @@ static void draw_keys(const struct screen *screen)
     putchar('\n');
     if (screen->result && screen->result->diagnosis.verdict == VERDICT_PASS &&
         !screen->result->is_partial)
-        puts("Done. Make it faster, or press n to go on.");
-    loop_print_keys((const char *[]){"h", screen->panel == PANEL_HINT ? "next hint" : "hint", "n",
-                                     "next set", "l", "list", "a", "all findings", "r", "run again",
-                                     "q", "quit", NULL});
+        puts("Done. Press p to make it faster, or press n to go on.");
+    loop_print_keys((const char *[]){
+        "h", screen->panel == PANEL_HINT ? "next hint" : "hint", "n", "next set", "l", "list", "a",
+        screen->tuning ? "lines" : "all findings", "p", screen->profiles ? "grade" : "profile", "r",
+        "run again", "q", "quit", NULL});
 }
 
 void screen_draw(const struct screen *screen, enum screen_part changed)
@@ -74,6 +81,7 @@ void screen_forget_grading(struct screen *screen)
 {
     g_clear_pointer(&screen->first_failure, g_free);
     g_clear_pointer(&screen->suspicion, g_free);
+    g_clear_pointer(&screen->tuning, tuning_free);
     g_clear_pointer(&screen->result, result_free);
     g_clear_pointer(&screen->trouble, g_free);
     screen->shows_all = false;
@@ -86,4 +94,5 @@ void screen_clear(struct screen *screen)
     g_clear_pointer(&screen->file, g_free);
     g_clear_pointer(&screen->hints, g_ptr_array_unref);
     screen->hint_number = 0;
+    screen->profiles = false;
 }

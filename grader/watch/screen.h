@@ -1,8 +1,8 @@
-// What watch shows: the latest grading, a panel that a key asked for, and the keys.
+// What watch shows: the latest grading or profile, a panel that a key asked for, and the keys.
 #pragma once
 
-#include "grader/grading/result.h"
 #include "grader/render/style.h"
+#include "grader/tuning/tuning.h"
 
 enum panel { PANEL_NONE, PANEL_HINT, PANEL_LIST };
 
@@ -10,10 +10,12 @@ struct screen {
     struct style style;
     const struct problem_set *set;
     char *file;
+    bool profiles; // each save is profiled, and not graded
 
     // Of the latest grading; each may be NULL.
     char *first_failure, *suspicion;
     struct result *result;
+    struct tuning *tuning;
     char *trouble; // why there is no result, or why a key did not work
     bool shows_all;
 

@@ -13,6 +13,7 @@
 struct watch {
     struct loop loop;
     struct grade_options options;
+    const struct card_model *card;
     struct attempt *attempt; // NULL between gradings
     struct screen screen;
 };
@@ -72,7 +73,9 @@ static void grade_again(struct watch *watch)
     g_clear_pointer(&watch->attempt, attempt_end);
     screen_forget_grading(&watch->screen);
     screen_draw(&watch->screen, SCREEN_GRADING);
-    watch->attempt = attempt_start(watch->loop.lab, &watch->options, &watch->screen.style);
+    watch->attempt =
+        attempt_start(watch->loop.lab, &watch->options, watch->screen.profiles ? watch->card : NULL,
+                      &watch->screen.style);
 }
 
 static bool turn_to(struct watch *watch, const struct problem_set *set, GError **error)
@@ -107,6 +110,7 @@ static void show_news(struct watch *watch)
     if (news.result || error) {
         g_clear_pointer(&watch->attempt, attempt_end);
         screen->result = news.result;
+        screen->tuning = news.tuning;
         if (news.result && !progress_record(news.result, &error))
             g_prefix_error(&error, "your progress was not saved: ");
         if (error)
@@ -146,6 +150,10 @@ static void answer_key(struct watch *watch, int key)
     case 'r':
         grade_again(watch);
         return;
+    case 'p':
+        screen->profiles = !screen->profiles;
+        grade_again(watch);
+        return;
     case 'n':
         if (turn_to(watch, set_after(screen->set), &error))
             return;
@@ -169,9 +177,9 @@ static void answer_key(struct watch *watch, int key)
     screen_draw(screen, key == 'a' ? SCREEN_GRADING : SCREEN_PANEL);
 }
 
-bool watch_run(const struct grade_options *options, GError **error)
+bool watch_run(const struct grade_options *options, const struct card_model *card, GError **error)
 {
-    struct watch watch = {.options = *options, .screen.style = style_for(stdout)};
+    struct watch watch = {.options = *options, .card = card, .screen.style = style_for(stdout)};
     if (!loop_open(&watch.loop, error))
         return false;
     bool has_started = turn_to(&watch, options->set, error);
