@@ -57,7 +57,7 @@ json_t *profile_to_json(const struct profile_report *report);
 
 // The share of a multiprocessor's warps that the longest launch can have there at once.
 double profile_occupancy(const struct profile *profile, const struct kernel_profile *kernel);
-// How much of the card that launch has blocks for, up to 1.
+// How much of the card the mean launch has blocks for, up to 1.
 double profile_card_filled(const struct profile *profile, const struct kernel_profile *kernel);
 
 // The entries from `first` on that are for the same line of the source.

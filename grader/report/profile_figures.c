@@ -15,7 +15,9 @@ double profile_card_filled(const struct profile *profile, const struct kernel_pr
 {
     const struct division *division = &kernel->estimate.model.division;
     double room = profile->card.multiprocessors * division->resident_blocks;
-    return division->blocks < room ? division->blocks / room : 1;
+    const struct profile_counts *counts = &kernel->launches.counts;
+    double blocks = (double)counts->blocks / (double)counts->times;
+    return blocks < room ? blocks / room : 1;
 }
 
 struct line_group line_group_at(const GArray *lines, unsigned first)

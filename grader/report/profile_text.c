@@ -159,13 +159,11 @@ static void print_heading(const struct profile_page *page)
     fprintf(page->stream, "%s%s: %s%s (simulator, %s)\n", page->style.bold, report->title,
             report->diagnosis->file, page->style.plain, subject);
     g_autofree char *card = card_model_words(&report->profile->card);
-    g_autofree char *legend = g_strdup_printf(
-        "Times are estimates (%s).%s", card,
-        page->detail == PROFILE_KERNELS
-            ? ""
-            : " Each line has its share of its kernel's time, or on the host of the run's. Counts "
-              "are per warp. Global memory moves in sectors of 32 bytes.");
-    profile_print_wrapped(page, "", legend);
+    fprintf(page->stream, "Times are estimates (%s).\n", card);
+    if (page->detail != PROFILE_KERNELS)
+        fputs("A line starts with its share of the kernel's time (for the host, of the run's).\n"
+              "Counts are per warp. Global memory moves in sectors of 32 bytes.\n",
+              page->stream);
 }
 
 void profile_print(FILE *stream, const struct profile_report *report, enum profile_detail detail)

@@ -103,13 +103,17 @@ struct line_totals {
 static bool is_shown(const struct profile_page *page, const struct profile_line *line,
                      const struct line_group *group, struct line_totals totals)
 {
-    if (page->detail == PROFILE_ALL_LINES || line->activity > ACTIVITY_LAUNCH ||
-        effort(line) > totals.effort / MINOR_SHARE)
+    if (page->detail == PROFILE_ALL_LINES || line->activity > ACTIVITY_LAUNCH)
+        return true;
+    bool is_smooth = line->counts.passes > 0 && line->counts.passes == line->counts.needed_passes;
+    if (is_smooth)
+        return line->microseconds > COSTLY_SHARE * totals.microseconds;
+    if (effort(line) > totals.effort / MINOR_SHARE)
         return true;
     // Nearly every line has some arithmetic, and the end of every loop a branch.
     if (line->activity == ACTIVITY_ARITHMETIC || line->activity == ACTIVITY_BRANCH)
         return line->microseconds > COSTLY_SHARE * totals.microseconds &&
-               line->microseconds > group->microseconds / 3;
+               line->microseconds > group->microseconds / 2;
     return line->microseconds > totals.microseconds / MINOR_SHARE;
 }
 

@@ -49,26 +49,31 @@ static void print_row(const struct profile_page *page, const struct yardstick *o
     fprintf(page->stream, "%s\n", g_strchomp(row->str));
 }
 
+static void print_note(const struct profile_page *page, const struct yardstick *other,
+                       struct profile_summary ours)
+{
+    bool is_beaten =
+        other->kind == YARDSTICK_FLOOR && (ours.on_full_card < other->summary.on_full_card ||
+                                           ours.microseconds < other->summary.microseconds);
+    g_autofree char *text = g_strdup_printf(
+        "The %s%s %s.%s", other->label, other->kind == YARDSTICK_FLOOR ? ":" : " had", other->note,
+        is_beaten ? " Data that stay in L2, or are skipped, can beat it." : "");
+    profile_print_wrapped(page, "  ", text);
+}
+
 static void print_notes(const struct profile_page *page, struct profile_summary ours)
 {
     const struct profile_report *report = page->report;
-    g_autoptr(GString) notes = g_string_new(
-        "A small input leaves most of a card idle. \"On a full card\" is the kernels' time without "
-        "launches, copies or idle parts: it shows which code wins on a large input.");
-    for (unsigned i = 0; i < report->yardstick_count; i++) {
-        const struct yardstick *other = &report->yardsticks[i];
-        if (other->note)
-            g_string_append_printf(notes, " The %s %s %s.", other->label,
-                                   other->kind == YARDSTICK_FLOOR ? "is for" : "had", other->note);
-        if (other->kind == YARDSTICK_FLOOR && (ours.on_full_card < other->summary.on_full_card ||
-                                               ours.microseconds < other->summary.microseconds))
-            g_string_append(notes, " Data that stay in L2, or are never touched, can beat it.");
-    }
-    for (unsigned i = 0; i < report->missing_count; i++)
-        g_string_append_printf(notes, " %s is left out: %s.", report->missing[i].label,
-                               report->missing[i].reason);
     fputs(page->style.faint, page->stream);
-    profile_print_wrapped(page, "  ", notes->str);
+    fputs("  A small input leaves a card mostly idle. \"On a full card\" is the kernels' time\n"
+          "  without launches, copies or idling: it shows what would win on a large input.\n",
+          page->stream);
+    for (unsigned i = 0; i < report->yardstick_count; i++)
+        if (report->yardsticks[i].note)
+            print_note(page, &report->yardsticks[i], ours);
+    for (unsigned i = 0; i < report->missing_count; i++)
+        fprintf(page->stream, "  %s is left out: %s.\n", report->missing[i].label,
+                report->missing[i].reason);
     fputs(page->style.plain, page->stream);
 }
 

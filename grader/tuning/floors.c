@@ -98,7 +98,7 @@ static void add_kernels_floor(GArray *list, const struct profile *profile)
         sum += MAX(MAX(busy[RESOURCE_DRAM], busy[RESOURCE_TENSOR]), floats);
     }
     add_floor(list, "kernels' floor", 0, sum,
-              "their own DRAM traffic or floating-point work; another method may need less");
+              "their own DRAM traffic or arithmetic, at the peak rate");
 }
 
 void floors_add_for_program(GArray *list, GStringChunk *texts, const struct profile *profile)

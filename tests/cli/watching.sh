@@ -140,6 +140,23 @@ test_outlives_a_deleted_file() {
     ends_with '\004' 0
 }
 
+test_profiles_each_save() {
+    cp -r "$root/problem_sets/pixel_count" .
+    mkdir -p "$(dirname "$file")"
+    echo 'int broken = ;' >"$file"
+    start_watching ./pixel_count --case tiny --card t4
+    shows 'does not compile'
+    press p && shows 'There is a profile once this case passes.'
+    save <"$root/reference/pixel_count/solution.cu"
+    shows 'Times are estimates (T4, not validated)' && shows 'memory floor'
+    omits 'last run' && omits 'global load'
+    save <"$root/reference/pixel_count/solution.cu"
+    shows 'unchanged since the last run'
+    press a && shows 'global load'
+    press p && shows 'pixel_count: watching'
+    ends_with q 0
+}
+
 test_without_a_terminal() {
     expect 0 watch <<<'hlq'
     prints 'greyscale: watching' && prints 'Hint 1 of' && prints 'Electives' && omits $'\033'
@@ -158,6 +175,10 @@ test_program() {
     save <<<'#define FIXED'
     shows "first is 63"
     shows "PASS"
+    press p && shows 'Estimated time'
+    omits 'last run'
+    press r && shows 'unchanged since the last run'
+    press p && shows 'PASS'
     file=racy.cu
     save <<<'int main() { for (;;) {} }'
     shows "running ..."
