@@ -5,11 +5,7 @@
 #include "grader/render/page.h"
 #include "grader/support/text.h"
 
-enum {
-    CONTEXT_LINES = 1,
-    // A longer file is a table of data or an accident, and would stall the browser.
-    MAX_LISTED_LINES = 20000,
-};
+enum { CONTEXT_LINES = 1 };
 
 // One group for each of token_classes. Any other word matches too, so that none is split.
 static const char token_pattern[] =

@@ -3,6 +3,9 @@
 
 #include "grader/diagnosis/diagnosis.h"
 
+// A longer file is a table of data or an accident, and would stall the browser.
+enum { MAX_LISTED_LINES = 20000 };
+
 struct listing {
     const struct diagnosis *diagnosis;
     GPtrArray *files; // for each file of the source, its lines as markup

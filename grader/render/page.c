@@ -1,7 +1,7 @@
 #include "grader/render/page.h"
 
-// The build makes it from page.css.
-extern const unsigned char page_style[];
+// The build makes them from page.css and profile.css.
+extern const unsigned char page_style[], profile_style[];
 
 void page_add(GString *page, const char *format, ...)
 {
@@ -19,7 +19,7 @@ void page_add_sentence(GString *page, const char *sentence)
         page_add(page, i % 2 ? "<code>%s</code>" : "%s", pieces[i]);
 }
 
-GString *page_start(const char *title)
+static GString *start_with_style(const char *title, const char *more_style)
 {
     GString *page = g_string_new(NULL);
     // The policy is a second lock, behind the escaping: the browser runs and fetches nothing.
@@ -30,8 +30,19 @@ GString *page_start(const char *title)
              "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
              "<title>%s</title>\n",
              title);
-    g_string_append_printf(page, "<style>\n%s</style>\n</head>\n<body>\n", page_style);
+    g_string_append_printf(page, "<style>\n%s%s</style>\n</head>\n<body>\n", page_style,
+                           more_style);
     return page;
+}
+
+GString *page_start(const char *title)
+{
+    return start_with_style(title, "");
+}
+
+GString *page_start_profile(const char *title)
+{
+    return start_with_style(title, (const char *)profile_style);
 }
 
 char *page_finish(GString *page)

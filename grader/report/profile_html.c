@@ -1,21 +1,76 @@
+// The page reads from the top: how long and why, what to change, and then the evidence.
 #include "grader/report/profile_html.h"
 
 #include "grader/diagnosis/card_file.h"
 #include "grader/render/html.h"
 #include "grader/render/page.h"
+#include "grader/report/profile_pictures.h"
+#include "grader/support/text.h"
+
+double share_of(double part, double whole)
+{
+    return part > 0 && whole > 0 ? MIN(part / whole, 1) : 0;
+}
+
+void page_add_counted(GString *page, uint64_t count, const char *one, const char *many)
+{
+    g_autofree char *digits = text_count(count);
+    page_add(page, "%s %s", digits, count == 1 ? one : many);
+}
+
+void page_add_time(GString *page, double microseconds)
+{
+    g_autofree char *text = microseconds_text(MAX(microseconds, 0));
+    g_string_append(page, text);
+}
+
+void page_add_estimate_heading(GString *page, const struct profile *profile, const char *id,
+                               const char *title)
+{
+    g_autofree char *card = card_model_words(&profile->card);
+    page_add(page, "<h2 id=\"%s\">%s <span class=\"faint\">estimated for %s</span></h2>\n", id,
+             title, card);
+}
+
+const char *activity_words(enum activity activity)
+{
+    static const char *const words[ACTIVITY_COUNT] = {
+        [ACTIVITY_GLOBAL_LOAD] = "global load",
+        [ACTIVITY_GLOBAL_STORE] = "global store",
+        [ACTIVITY_GLOBAL_ATOMIC] = "global atomic",
+        [ACTIVITY_SHARED_LOAD] = "shared load",
+        [ACTIVITY_SHARED_STORE] = "shared store",
+        [ACTIVITY_SHARED_ATOMIC] = "shared atomic",
+        [ACTIVITY_BRANCH] = "branch",
+        [ACTIVITY_DOUBLES] = "double precision",
+        [ACTIVITY_LOCAL] = "local memory",
+        [ACTIVITY_SPILLS] = "spilled registers",
+        [ACTIVITY_ARITHMETIC] = "other instructions",
+        [ACTIVITY_LAUNCH] = "kernel",
+        [ACTIVITY_COPY_TO_DEVICE] = "copy to device",
+        [ACTIVITY_COPY_TO_HOST] = "copy to host",
+        [ACTIVITY_COPY_ON_DEVICE] = "copy on device",
+        [ACTIVITY_MEMSET] = "memset",
+        [ACTIVITY_ALLOCATION] = "allocation",
+    };
+    return words[activity];
+}
 
 char *profile_to_html(const struct profile_report *report)
 {
-    g_autofree char *title = g_strdup_printf("%s: %s", report->title, report->diagnosis->file);
-    g_autofree char *time = microseconds_text(report->profile->run.microseconds);
-    g_autofree char *card = card_model_words(&report->profile->card);
-    g_autofree char *estimate = g_strdup_printf("an estimated %s on %s", time, card);
-    GString *page = page_start(title);
-    struct listing listing = listing_new(report->diagnosis);
-    html_add_header(page, report->diagnosis,
-                    &(struct page_header){report->title, report->subject, "profiled", estimate});
-    listing_add_files(page, &listing);
-    html_add_footer(page, report->diagnosis, "Profiled");
+    const struct diagnosis *diagnosis = report->diagnosis;
+    g_autofree char *title = g_strdup_printf("%s: %s", report->title, diagnosis->file);
+    GString *page = page_start_profile(title);
+    struct listing listing = listing_new(diagnosis);
+    html_add_header(
+        page, diagnosis,
+        &(struct page_header){report->title, report->subject, "profiled", "in this run"});
+    profile_add_summary(page, report, &listing);
+    profile_add_rooflines(page, report->profile);
+    profile_add_timeline(page, report->profile);
+    profile_add_source(page, report->profile, &listing);
+    html_add_findings(page, &listing);
+    html_add_footer(page, diagnosis, "Profiled");
     listing_clear(&listing);
     return page_finish(page);
 }

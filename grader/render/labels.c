@@ -1,0 +1,115 @@
+#include "grader/render/labels.h"
+
+#include <math.h>
+
+enum { NEAREST = 10, FARTHEST = 400, RING_STEP = 9, DIRECTIONS = 24, PIECE = 4 };
+
+static const double COLUMN_WIDTH = 7.3;
+
+double label_width(const char *text)
+{
+    unsigned columns = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        columns += 1 + g_unichar_iswide(g_utf8_get_char(text));
+    return columns * COLUMN_WIDTH;
+}
+
+struct label_layout label_layout_new(struct box frame)
+{
+    return (struct label_layout){frame, g_array_new(FALSE, FALSE, sizeof frame),
+                                 g_array_new(FALSE, FALSE, sizeof frame)};
+}
+
+void label_layout_clear(struct label_layout *layout)
+{
+    g_array_unref(layout->solid);
+    g_array_unref(layout->thin);
+}
+
+void label_layout_avoid(struct label_layout *layout, struct box box)
+{
+    g_array_append_val(layout->solid, box);
+}
+
+static unsigned piece_count(struct point from, struct point to)
+{
+    return (unsigned)(hypot(to.x - from.x, to.y - from.y) / PIECE) + 1;
+}
+
+static struct box piece_of(struct point from, struct point to, double share)
+{
+    double x = from.x + share * (to.x - from.x), y = from.y + share * (to.y - from.y);
+    return (struct box){x - 1, y - 1, x + 1, y + 1};
+}
+
+void label_layout_avoid_line(struct label_layout *layout, struct point from, struct point to)
+{
+    for (unsigned i = 0, count = piece_count(from, to); i < count; i++) {
+        struct box piece = piece_of(from, to, (double)i / count);
+        g_array_append_val(layout->thin, piece);
+    }
+}
+
+static bool touches(const GArray *boxes, struct box box)
+{
+    for (unsigned i = 0; i < boxes->len; i++) {
+        const struct box *other = &g_array_index(boxes, struct box, i);
+        if (box.left < other->right && other->left < box.right && box.top < other->bottom &&
+            other->top < box.bottom)
+            return true;
+    }
+    return false;
+}
+
+struct point box_nearest(struct box box, struct point mark)
+{
+    return (struct point){CLAMP(mark.x, box.left, box.right), CLAMP(mark.y, box.top, box.bottom)};
+}
+
+// It starts among the marks that lie on top of its own, so its first pieces do not count.
+static bool leader_is_clear(const struct label_layout *layout, struct point from, struct point to)
+{
+    for (unsigned i = 2 * NEAREST / PIECE, count = piece_count(from, to); i < count; i++)
+        if (touches(layout->solid, piece_of(from, to, (double)i / count)))
+            return false;
+    return true;
+}
+
+// Even directions turn one way from the right, and odd ones the other.
+static struct box candidate(struct point mark, double width, unsigned distance, unsigned direction)
+{
+    unsigned turns = (direction + 1) / 2;
+    double angle = (direction % 2 ? 2 : -2) * G_PI * turns / DIRECTIONS;
+    double left = mark.x + distance * cos(angle) - width * CLAMP(0.5 - 2 * cos(angle), 0, 1);
+    double top = mark.y + distance * sin(angle) - LABEL_HEIGHT * CLAMP(0.5 - sin(angle), 0, 1);
+    return (struct box){left, top, left + width, top + LABEL_HEIGHT};
+}
+
+static bool find_place(const struct label_layout *layout, struct point mark, double width,
+                       bool needs_clear_leader, struct box *place)
+{
+    const struct box *frame = &layout->frame;
+    for (unsigned distance = NEAREST; distance < FARTHEST; distance += RING_STEP) {
+        for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
+            *place = candidate(mark, width, distance, direction);
+            if (place->left >= frame->left && place->right <= frame->right &&
+                place->top >= frame->top && place->bottom <= frame->bottom &&
+                !touches(layout->solid, *place) && !touches(layout->thin, *place) &&
+                (!needs_clear_leader || leader_is_clear(layout, mark, box_nearest(*place, mark))))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool label_layout_place(struct label_layout *layout, struct point mark, double width,
+                        struct box *place)
+{
+    if (!find_place(layout, mark, width, true, place) &&
+        !find_place(layout, mark, width, false, place))
+        return false;
+    label_layout_avoid(
+        layout, (struct box){place->left - PIECE, place->top, place->right + PIECE, place->bottom});
+    label_layout_avoid_line(layout, mark, box_nearest(*place, mark));
+    return true;
+}
