@@ -2,8 +2,11 @@
 #include "grader/check/show.h"
 #include "grader/cli/check.h"
 #include "grader/cli/grading_options.h"
+#include "grader/cli/outputs.h"
 #include "grader/compile/definition.h"
+#include "grader/report/html.h"
 #include "grader/report/json.h"
+#include "grader/report/profile_html.h"
 #include "grader/report/terminal.h"
 #include "grader/sets/registry.h"
 #include "grader/support/paths.h"
@@ -22,17 +25,28 @@ static void print_json(json_t *object, const struct tuning *tuning)
     json_print(object, stdout);
 }
 
+// Frees `page`, which has the findings if there is no profile.
+static bool write_report(const struct invocation *invocation, char *page, FILE *stream,
+                         GError **error)
+{
+    return output_write(option_text(invocation, "report"), page, "report",
+                        option_given(invocation, "json") ? NULL : stream, error);
+}
+
 static bool show_program(const struct invocation *invocation, const struct check_options *options,
                          const struct check_result *result, GError **error)
 {
-    (void)error;
     struct tuning *tuning = tuning_of_program(options, result);
     if (option_given(invocation, "json"))
         print_json(check_to_json(result), tuning);
     else
         tuning_print_program(stdout, stderr, result, tuning, detail_of(invocation));
+    bool is_written =
+        !option_given(invocation, "report") ||
+        write_report(invocation, tuning ? profile_to_html(&tuning->report) : check_to_html(result),
+                     stderr, error);
     tuning_free(tuning);
-    return true;
+    return is_written;
 }
 
 // The set whose entry point the file has in place of a main(), or NULL.
@@ -89,6 +103,7 @@ static enum exit_code profile_case(const struct invocation *invocation,
     bool wants_json = option_given(invocation, "json");
     struct tuning *tuning = NULL;
     options->on_progress = terminal_progress;
+    options->keep_arrays = option_given(invocation, "report");
     struct lab *lab = lab_open(error);
     struct result *result = lab ? tuning_run_case(lab, options, card, &tuning, error) : NULL;
     lab_close(lab);
@@ -102,7 +117,11 @@ static enum exit_code profile_case(const struct invocation *invocation,
         print_json(result_to_json(result), tuning);
     else
         tuning_print_case(stdout, result, tuning, detail_of(invocation));
-    enum exit_code code = diagnosis_exit_code(&result->diagnosis);
+    bool is_written =
+        !option_given(invocation, "report") ||
+        write_report(invocation, tuning ? profile_to_html(&tuning->report) : html_report(result),
+                     stdout, error);
+    enum exit_code code = is_written ? diagnosis_exit_code(&result->diagnosis) : EXIT_CANNOT_GRADE;
     tuning_free(tuning);
     result_free(result);
     return code;
@@ -120,7 +139,8 @@ static enum exit_code profile(const struct invocation *invocation, GError **erro
                         (const char *[]){"fast", "budget", "max-memory", "max-output", NULL},
                         "a whole program", error) ||
         !grading_options_read(invocation, &options, error) ||
-        !card_option_read(invocation, &card, error))
+        !card_option_read(invocation, &card, error) ||
+        !output_check(invocation, "report", "html|htm", error))
         return EXIT_USAGE;
     return profile_case(invocation, &options, &card, error);
 }
@@ -156,12 +176,13 @@ const struct command profile_command = {
     .examples = "cs344 profile histogram\n"
                 "cs344 profile scan my_scan.cu --card t4 --all\n"
                 "cs344 profile matmul --case whole_tiles --json\n"
-                "cs344 profile main.cu kernels.cu -DTILE=16 -- 512",
+                "cs344 profile main.cu kernels.cu -DTILE=16 --report main.html -- 512",
     .options =
         (const struct command_option[]){
             OPTION_CARD,
             {"case", "NAME", "profile this case of a set instead of the course's"},
             {"all", NULL, "also show the lines that cost next to nothing"},
+            {"report", "OUT.html", "also write the profile as one web page, with pictures"},
             OPTION_SEED,
             {"jobs", "N", "how many cores to use"},
             OPTION_FAST,

@@ -85,6 +85,8 @@ test_refusals() {
     complains "--case is for a problem set"
     expect 2 profile empty.cu --crad t4
     complains "Did you mean '--card'"
+    expect 2 profile scan "my scan.cu" --report empty.cu
+    complains "--report would overwrite empty.cu"
     for operands in empty.cu "scan empty.cu"; do
         # shellcheck disable=SC2086
         CS344_NVCC=/nowhere/nvcc expect 3 profile $operands --json
@@ -148,7 +150,8 @@ test_program() {
     prints "this run" && omits "last run"
     reports "The program returned 7."
 
-    expect 1 profile strides.cu --card t4 --fast --budget 10 -- 0 <<<1
+    expect 1 profile strides.cu --card t4 --fast --budget 10 --report page.html -- 0 <<<1
+    grep -q timeout page.html || fail "the page lacks the finding"
     omits "estimate"
     reports "[timeout]" && reports "There is a profile once the program has no errors."
 }
@@ -171,7 +174,9 @@ test_references_are_estimated_once() {
     rewrite_entry "$(grep -la '^.\{64\}{"estimated_us"' "$CS344_CACHE"/*)" \
         's/"estimated_us":[^,]*/"estimated_us":777.0/'
     : >compiles
-    expect 0 profile ./matmul 1_naive.cu
+    expect 0 profile ./matmul 1_naive.cu --report page.html
+    prints "The report is page.html"
+    grep -q '777 µs' page.html || fail "the page lacks solution.cu"
     [[ ! -s compiles ]] || fail "it compiled again"
     prints "tuned.cu is left out: it does not compile" && omits "secret"
     prints "777 µs" && prints "the same"
