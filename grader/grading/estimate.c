@@ -5,7 +5,7 @@
 
 // docs/profile.md states these. The first is of a case's budget of warp instructions, which is
 // many times what a plain solution needs. The simulator takes several bytes for each of the second.
-static const uint64_t MOST_WORK = 16000000000, MOST_BYTES = 256 << 20;
+static const uint64_t MOST_WORK = 14000000000, MOST_BYTES = 256 << 20;
 
 const struct test_case *estimate_usual_case(const struct problem_set *set, const char *file)
 {
@@ -35,9 +35,9 @@ static bool refuse_case(const struct problem_set *set, const struct test_case *t
     g_autoptr(GString) names = g_string_new(NULL);
     for (const struct test_case *known = set->cases; known->name; known++)
         if (known->tier != TIER_EDGE && case_can_be_estimated(set, known))
-            g_string_append_printf(names, "%s, ", known->name);
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", known->name);
     return fail(error, EXIT_USAGE,
-                "the case '%s' is too large to simulate. Name %sor an edge case.", test_case->name,
+                "the case '%s' is too large to simulate. Name %s or an edge case.", test_case->name,
                 names->str);
 }
 

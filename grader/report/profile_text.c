@@ -142,8 +142,10 @@ static void print_advice(const struct profile_page *page)
         g_autofree char *line =
             advice->location.file ? g_strdup_printf(":%u", advice->location.line) : g_strdup("");
         g_autofree char *remedy = describe_remedy(advice);
-        fprintf(page->stream, "%u. %s%s%s:%s %s\n", i + 1, page->style.bold, path, line,
-                page->style.plain, advice->problem);
+        g_autofree char *number = g_strdup_printf("%u. ", i + 1);
+        g_autofree char *problem = g_strdup_printf("%s%s%s:%s %s", page->style.bold, path, line,
+                                                   page->style.plain, advice->problem);
+        profile_print_wrapped(page, number, problem);
         profile_print_wrapped(page, "   ", remedy);
     }
     if (all->len < SHOWN_ADVICE)

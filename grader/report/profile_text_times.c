@@ -66,7 +66,7 @@ static void print_notes(const struct profile_page *page, struct profile_summary 
     const struct profile_report *report = page->report;
     fputs(page->style.faint, page->stream);
     fputs("  A small input leaves a card mostly idle. \"On a full card\" is the kernels' time\n"
-          "  without launches, copies or idling: it shows what would win on a large input.\n",
+          "  without launches, copies or idling: a guide to what counts on a large input.\n",
           page->stream);
     for (unsigned i = 0; i < report->yardstick_count; i++)
         if (report->yardsticks[i].note)

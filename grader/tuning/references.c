@@ -115,8 +115,7 @@ struct references *references_start(const struct lab *lab, const struct grade_op
         open_task(&references->tasks[i], options->set, conditions, students);
         waiting += !references->tasks[i].is_taken;
     }
-    // A scale case takes gigabytes to simulate, so it has the machine to itself.
-    unsigned spare = !students || options->only_case->tier == TIER_SCALE ? 0 : options->jobs - 1;
+    unsigned spare = students ? options->jobs - 1 : 0;
     g_clear_pointer(&students, source_unref);
     struct supervision supervision = {lab->workspace, .cancellable = options->cancellable};
     for (unsigned i = 0; i < MIN(waiting, spare); i++) {

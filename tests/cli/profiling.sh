@@ -69,10 +69,10 @@ test_refusals() {
     cp "$root/reference/scan/solution.cu" "my scan.cu"
     echo 'int main() {}' >empty.cu
     expect 2 profile scan "my scan.cu" --case scale
-    complains "too large to simulate. Name course, large_odd, or an edge case."
+    complains "too large to simulate. Name course, large_odd or an edge case."
     # This one is little work, and too much memory.
     expect 2 profile streams "my scan.cu" --case scale
-    complains "Name course, whole_chunks, or"
+    complains "Name course, whole_chunks or"
     expect 2 profile --card t4 attention "my scan.cu"
     complains "attention needs compute capability 8.0, and the T4 has 7.5"
     expect 2 profile --json "my scan.cu"
