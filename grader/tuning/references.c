@@ -32,29 +32,29 @@ static bool fetch(struct task *task)
     return reason || summary_from_json(entry, &task->reference.summary);
 }
 
-// These words never quote a reference, since a student reads them.
-static void judge(struct task *task, const struct submission *submission,
-                  const struct case_result *run)
+// A student reads the reason, so it never quotes the file. It is kept if it would only come again.
+static void give_up(struct task *task, const GPtrArray *findings, const char *reason,
+                    bool is_lasting)
 {
-    struct reference *reference = &task->reference;
-    if (run && run->output_is_right && run->profile) {
-        reference->summary = profile_summarise(run->profile);
-        stored_keep(task->key, summary_to_json(reference->summary));
-        return;
+    task->reference.reason = g_strdup(
+        finding_list_error(findings, FINDING_UNSUPPORTED) ? "the simulator cannot run it" : reason);
+    if (is_lasting)
+        stored_keep(task->key, json_pack("{ss}", "reason", task->reference.reason));
+}
+
+static void judge(struct task *task, const struct case_result *run)
+{
+    if (run->output_is_right && run->profile) {
+        task->reference.summary = profile_summarise(run->profile);
+        stored_keep(task->key, summary_to_json(task->reference.summary));
+    } else if (run->status == CASE_SKIPPED || run->ran_away) {
+        give_up(task, run->findings, run->reason ? run->reason : "it ran into a limit", false);
+    } else {
+        give_up(task, run->findings,
+                run->output_is_right ? "it does not use the GPU"
+                                     : "it fails this case on this card",
+                !finding_list_error(run->findings, FINDING_CRASH));
     }
-    if (run && (run->status == CASE_SKIPPED || run->ran_away)) {
-        reference->reason = g_strdup(run->reason ? run->reason : "it ran into a limit");
-        return;
-    }
-    const GPtrArray *findings = run ? run->findings : submission->executable.build_findings;
-    reference->reason =
-        g_strdup(finding_list_error(findings, FINDING_UNSUPPORTED) ? "the simulator cannot run it"
-                 : !run                 ? "it does not compile for this card"
-                 : run->output_is_right ? "it does not use the GPU"
-                                        : "it fails this case on this card");
-    // A crash may be the machine's doing, and anything else would only happen again.
-    if (!finding_list_error(findings, FINDING_CRASH))
-        stored_keep(task->key, json_pack("{ss}", "reason", reference->reason));
 }
 
 // `cs344 verify` looks for a reference's mistakes. Here it gets one build and one fast run.
@@ -71,8 +71,11 @@ static void estimate(const struct references *references, struct task *task,
     struct run_request request = {.test_case = options.only_case, .is_fast = true};
     bool can_run = submission && submission->executable.can_run;
     struct case_result *run = can_run ? submission_run(submission, &request, NULL) : NULL;
-    if (run || (submission && !can_run))
-        judge(task, submission, run);
+    if (run)
+        judge(task, run);
+    else if (submission && !can_run)
+        give_up(task, submission->executable.build_findings, "it does not compile for this card",
+                !log_shows_broken_limit(submission->executable.build.log));
     else
         task->reference.reason = g_strdup("this machine could not run it");
     case_result_free(run);
@@ -98,7 +101,8 @@ static void open_task(struct task *task, const struct problem_set *set, const ch
         task->key = conditions_key(conditions, "reference", task->source->digest);
         task->is_students = students && g_str_equal(students->digest, task->source->digest);
     }
-    task->is_taken = !task->source || task->is_students || fetch(task);
+    task->is_taken =
+        !task->source || task->is_students || (!task->source->includes_other && fetch(task));
 }
 
 struct references *references_start(const struct lab *lab, const struct grade_options *options,
@@ -135,7 +139,7 @@ void references_finish(struct references *references, const struct result *resul
             continue;
         // It may have been saved again in between.
         if (g_str_equal(result->diagnosis.source->digest, task->source->digest))
-            judge(task, NULL, result->cases->pdata[0]);
+            judge(task, result->cases->pdata[0]);
         else
             task->is_taken = false;
     }

@@ -162,7 +162,7 @@ test_references_are_estimated_once() {
     cp "$root/reference/matmul/solution.cu" matmul
     echo '#error a secret' >matmul/tuned.cu
     sed -i 's/^course = .*/course = m 64, n 64, k 256/' matmul/set.ini
-    count_compiles
+    count_compiles :
     expect 0 profile ./matmul 1_naive.cu --json
     json '.profile | .last_run == null and .advice[0].saving_us > 0
           and (.comparisons | map(.name) == ["solution.cu", "memory floor", "tuned.cu"]
