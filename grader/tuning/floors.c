@@ -4,6 +4,9 @@
 #include "grader/declaration/calls.h"
 #include "grader/sets/call.h"
 
+// In microseconds. That of a case with a handful of values is no target for anyone.
+static const double LOWEST_FLOOR = 0.01;
+
 static struct card_speed speed_of(const struct card_model *card)
 {
     double dram = 1000 * card->dram_gigabytes_per_second;
@@ -55,7 +58,7 @@ static void add_floor(GArray *list, const char *label, double whole_run, double 
                       const char *note)
 {
     struct yardstick floor = {label, {whole_run, .on_full_card = kernels}, YARDSTICK_FLOOR, note};
-    if (whole_run > 0 || kernels > 0)
+    if (MAX(whole_run, kernels) >= LOWEST_FLOOR)
         g_array_append_val(list, floor);
 }
 

@@ -148,8 +148,8 @@ test_profiles_each_save() {
     shows 'does not compile'
     press p && shows 'There is a profile once this case passes.'
     save <"$root/reference/pixel_count/solution.cu"
-    shows 'Times are estimates (T4, not validated)' && shows 'memory floor'
-    omits 'last run' && omits 'global load'
+    shows 'Times are estimates (T4, not validated)' && shows 'this run'
+    omits 'floor' && omits 'last run' && omits 'global load'
     save <"$root/reference/pixel_count/solution.cu"
     shows 'unchanged since the last run'
     press a && shows 'global load'
