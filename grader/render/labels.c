@@ -2,9 +2,15 @@
 
 #include <math.h>
 
+#include "grader/render/page.h"
+
 enum { NEAREST = 10, FARTHEST = 400, RING_STEP = 9, DIRECTIONS = 24, PIECE = 4 };
 
-static const double COLUMN_WIDTH = 7.3;
+static const double COLUMN_WIDTH = 7.9, LINE_HEIGHT = 17;
+
+struct size {
+    double width, height;
+};
 
 double label_width(const char *text)
 {
@@ -61,7 +67,7 @@ static bool touches(const GArray *boxes, struct box box)
     return false;
 }
 
-struct point box_nearest(struct box box, struct point mark)
+static struct point box_nearest(struct box box, struct point mark)
 {
     return (struct point){CLAMP(mark.x, box.left, box.right), CLAMP(mark.y, box.top, box.bottom)};
 }
@@ -76,22 +82,23 @@ static bool leader_is_clear(const struct label_layout *layout, struct point from
 }
 
 // Even directions turn one way from the right, and odd ones the other.
-static struct box candidate(struct point mark, double width, unsigned distance, unsigned direction)
+static struct box candidate(struct point mark, struct size size, unsigned distance,
+                            unsigned direction)
 {
     unsigned turns = (direction + 1) / 2;
     double angle = (direction % 2 ? 2 : -2) * G_PI * turns / DIRECTIONS;
-    double left = mark.x + distance * cos(angle) - width * CLAMP(0.5 - 2 * cos(angle), 0, 1);
-    double top = mark.y + distance * sin(angle) - LABEL_HEIGHT * CLAMP(0.5 - sin(angle), 0, 1);
-    return (struct box){left, top, left + width, top + LABEL_HEIGHT};
+    double left = mark.x + distance * cos(angle) - size.width * CLAMP(0.5 - 2 * cos(angle), 0, 1);
+    double top = mark.y + distance * sin(angle) - size.height * CLAMP(0.5 - sin(angle), 0, 1);
+    return (struct box){left, top, left + size.width, top + size.height};
 }
 
-static bool find_place(const struct label_layout *layout, struct point mark, double width,
+static bool find_place(const struct label_layout *layout, struct point mark, struct size size,
                        bool needs_clear_leader, struct box *place)
 {
     const struct box *frame = &layout->frame;
     for (unsigned distance = NEAREST; distance < FARTHEST; distance += RING_STEP) {
         for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
-            *place = candidate(mark, width, distance, direction);
+            *place = candidate(mark, size, distance, direction);
             if (place->left >= frame->left && place->right <= frame->right &&
                 place->top >= frame->top && place->bottom <= frame->bottom &&
                 !touches(layout->solid, *place) && !touches(layout->thin, *place) &&
@@ -102,14 +109,30 @@ static bool find_place(const struct label_layout *layout, struct point mark, dou
     return false;
 }
 
-bool label_layout_place(struct label_layout *layout, struct point mark, double width,
-                        struct box *place)
+void page_add_label(GString *page, struct label_layout *layout, const char *class,
+                    struct point mark, const char *const *lines)
 {
-    if (!find_place(layout, mark, width, true, place) &&
-        !find_place(layout, mark, width, false, place))
-        return false;
+    struct size size = {0};
+    for (unsigned i = 0; lines[i]; i++)
+        size = (struct size){MAX(size.width, label_width(lines[i])), size.height + LINE_HEIGHT};
+    struct box place;
+    if (!find_place(layout, mark, size, true, &place) &&
+        !find_place(layout, mark, size, false, &place))
+        return;
+    struct point end = box_nearest(place, mark);
     label_layout_avoid(
-        layout, (struct box){place->left - PIECE, place->top, place->right + PIECE, place->bottom});
-    label_layout_avoid_line(layout, mark, box_nearest(*place, mark));
-    return true;
+        layout, (struct box){place.left - PIECE, place.top, place.right + PIECE, place.bottom});
+    label_layout_avoid_line(layout, mark, end);
+
+    if (hypot(end.x - mark.x, end.y - mark.y) > NEAREST + 1)
+        page_add(page, "<path class=\"leader\" d=\"M%.1f %.1fL%.1f %.1f\"/>", mark.x, mark.y, end.x,
+                 end.y);
+    // A bracket holds several lines together, on the side of their mark.
+    if (size.height > LINE_HEIGHT)
+        page_add(page, "<path class=\"leader\" d=\"M%.1f %.1fV%.1f\"/>",
+                 2 * mark.x < place.left + place.right ? place.left - 2 : place.right + 2,
+                 place.top + 2, place.bottom - 2);
+    for (unsigned i = 0; lines[i]; i++)
+        page_add(page, "<text class=\"label %s\" x=\"%.1f\" y=\"%.1f\">%s</text>\n", class,
+                 place.left, place.top + (i + 0.75) * LINE_HEIGHT, lines[i]);
 }

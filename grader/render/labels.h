@@ -12,8 +12,7 @@ struct box {
     double left, top, right, bottom;
 };
 
-// Labels are set in a monospaced font of 12 pixels, so their size is known without a browser.
-enum { LABEL_HEIGHT = 16 };
+// Labels are set in a monospaced font of 13 pixels, so their size is known without a browser.
 double label_width(const char *text);
 
 struct label_layout {
@@ -28,9 +27,7 @@ void label_layout_clear(struct label_layout *layout);
 void label_layout_avoid(struct label_layout *layout, struct box box);
 void label_layout_avoid_line(struct label_layout *layout, struct point from, struct point to);
 
-// Takes the free place that is nearest to `mark`. False if the chart has none.
-bool label_layout_place(struct label_layout *layout, struct point mark, double width,
-                        struct box *place);
-
-// Where a leader from `mark` meets the label.
-struct point box_nearest(struct box box, struct point mark);
+// Adds SVG: the lines of text, one under the other, in the free place that is nearest to `mark`,
+// and a leader if that is far. Adds nothing if the chart has no room. `lines` ends with NULL.
+void page_add_label(GString *page, struct label_layout *layout, const char *class,
+                    struct point mark, const char *const *lines);

@@ -21,7 +21,7 @@ void page_add_counted(GString *page, uint64_t count, const char *one, const char
 void page_add_time(GString *page, double microseconds)
 {
     g_autofree char *text = microseconds_text(MAX(microseconds, 0));
-    g_string_append(page, text);
+    g_string_append(page, microseconds > 0 && microseconds < 0.005 ? "&lt;0.01 µs" : text);
 }
 
 void page_add_estimate_heading(GString *page, const struct profile *profile, const char *id,

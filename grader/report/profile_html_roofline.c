@@ -8,7 +8,8 @@
 #include "grader/render/page.h"
 #include "grader/report/profile_pictures.h"
 
-enum { WIDTH = 960, HEIGHT = 430, RADIUS = 6, MAX_LABELS = 20, MAX_NAME = 30, MAX_TICKS = 10 };
+enum { WIDTH = 960, HEIGHT = 430, RADIUS = 6, MAX_TICKS = 10 };
+enum { MAX_LABELS = 20, MAX_STACK = 6, MAX_NAME = 30 };
 enum { SCHEDULERS = 4 }; // in a multiprocessor: each issues one instruction in a cycle
 
 static const struct box FRAME = {66, 8, WIDTH - 24, HEIGHT - 46};
@@ -31,7 +32,8 @@ struct mark {
 };
 
 struct axis {
-    int low, high; // powers of ten
+    int low; // powers of ten
+    double high;
 };
 
 struct chart {
@@ -101,7 +103,7 @@ static void axis_include(struct axis *axis, double value, double margin)
     if (!isfinite(value))
         return;
     axis->low = MIN(axis->low, (int)floor(log10(value) - margin));
-    axis->high = MAX(axis->high, (int)ceil(log10(value) + margin));
+    axis->high = MAX(axis->high, log10(value) + margin);
 }
 
 static void find_axes(struct chart *chart)
@@ -110,11 +112,11 @@ static void find_axes(struct chart *chart)
     for (enum roof roof = 0; roof < ROOF_COUNT; roof++) {
         if (!chart->shows[roof])
             continue;
-        axis_include(&chart->x, chart->peaks[roof] / chart->bandwidth, 1);
-        axis_include(&chart->y, chart->peaks[roof], 0.15);
+        axis_include(&chart->x, chart->peaks[roof] / chart->bandwidth, 1.1);
+        axis_include(&chart->y, chart->peaks[roof], 0.4);
     }
     for (unsigned i = 0; i < chart->marks->len; i++) {
-        axis_include(&chart->x, g_array_index(chart->marks, struct mark, i).intensity, 0.1);
+        axis_include(&chart->x, g_array_index(chart->marks, struct mark, i).intensity, 0.2);
         axis_include(&chart->y, g_array_index(chart->marks, struct mark, i).speed, 0.15);
     }
     // The slope enters from the left.
@@ -127,6 +129,12 @@ static struct point point_at(const struct chart *chart, double intensity, double
     double y = share_of(log10(speed) - chart->y.low, chart->y.high - chart->y.low);
     return (struct point){FRAME.left + x * (FRAME.right - FRAME.left),
                           FRAME.bottom - y * (FRAME.bottom - FRAME.top)};
+}
+
+static struct point place_of(const struct chart *chart, const struct mark *mark)
+{
+    struct point at = point_at(chart, mark->intensity, mark->speed);
+    return (struct point){MIN(at.x, FRAME.right - 2 * RADIUS), at.y};
 }
 
 // "66.9 T"
@@ -147,7 +155,7 @@ static void add_axes(GString *page, const struct chart *chart)
     page_add(page, "<rect class=\"frame\" x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/>\n",
              FRAME.left, FRAME.top, FRAME.right - FRAME.left, FRAME.bottom - FRAME.top);
     for (int power = chart->x.low; power <= chart->x.high;
-         power += 1 + (chart->x.high - chart->x.low) / MAX_TICKS) {
+         power += 1 + (int)(chart->x.high - chart->x.low) / MAX_TICKS) {
         double x = point_at(chart, pow(10, power), 1).x;
         page_add(page,
                  "<path class=\"grid\" d=\"M%.1f %gV%g\"/><text class=\"middle\" x=\"%.1f\" "
@@ -155,7 +163,7 @@ static void add_axes(GString *page, const struct chart *chart)
                  x, FRAME.top, FRAME.bottom, x, FRAME.bottom + 17, pow(10, power));
     }
     for (int power = chart->y.low; power <= chart->y.high;
-         power += 1 + (chart->y.high - chart->y.low) / MAX_TICKS) {
+         power += 1 + (int)(chart->y.high - chart->y.low) / MAX_TICKS) {
         double y = point_at(chart, 1, pow(10, power)).y;
         g_autofree char *amount = with_prefix(pow(10, power));
         page_add(page,
@@ -180,20 +188,6 @@ static void add_roof(GString *page, struct chart *chart, const char *class, stru
     label_layout_avoid_line(&chart->labels, from, to);
 }
 
-static void add_label(GString *page, struct chart *chart, const char *class, struct point near,
-                      const char *text)
-{
-    struct box place;
-    if (!label_layout_place(&chart->labels, near, label_width(text), &place))
-        return;
-    struct point end = box_nearest(place, near);
-    if (hypot(end.x - near.x, end.y - near.y) > 2 * RADIUS)
-        page_add(page, "<path class=\"leader\" d=\"M%.1f %.1fL%.1f %.1f\"/>", near.x, near.y, end.x,
-                 end.y);
-    page_add(page, "<text class=\"label %s\" x=\"%.1f\" y=\"%.1f\">%s</text>\n", class, place.left,
-             place.bottom - 4, text);
-}
-
 static void add_roofs(GString *page, struct chart *chart)
 {
     double highest = 0, least = pow(10, chart->x.low);
@@ -215,15 +209,17 @@ static void add_roofs(GString *page, struct chart *chart)
         g_autofree char *text =
             g_strdup_printf("%s: %s%s", ROOFS[roof].words, peak, unit_of(chart));
         struct point end = point_at(chart, INFINITY, chart->peaks[roof]);
-        add_label(page, chart, ROOFS[roof].class,
-                  (struct point){end.x - label_width(text) - 16, end.y}, text);
+        page_add_label(page, &chart->labels, ROOFS[roof].class,
+                       (struct point){end.x - label_width(text) - 16, end.y - 11},
+                       (const char *[]){text, NULL});
     }
     g_autofree char *bandwidth = with_prefix(chart->bandwidth);
     g_autofree char *text = g_strdup_printf("DRAM: %sB/s", bandwidth);
     double middle = sqrt(least * highest / chart->bandwidth);
     struct point slope = point_at(chart, middle, middle * chart->bandwidth);
-    add_label(page, chart, "dram", (struct point){slope.x - label_width(text) - 16, slope.y - 8},
-              text);
+    page_add_label(page, &chart->labels, "dram",
+                   (struct point){slope.x - label_width(text) - 16, slope.y - 8},
+                   (const char *[]){text, NULL});
 }
 
 static double percent_of_roof(const struct chart *chart, const struct mark *mark)
@@ -245,9 +241,32 @@ static char *label_of(const struct chart *chart, const struct mark *mark)
                            share);
 }
 
+// Points that lie on each other share one place for their names.
+static void add_names(GString *page, struct chart *chart)
+{
+    const struct mark *marks = (const void *)chart->marks->data;
+    unsigned count = MIN(chart->marks->len, MAX_LABELS);
+    bool is_named[MAX_LABELS] = {false};
+    for (unsigned i = 0; i < count; i++) {
+        if (is_named[i])
+            continue;
+        struct point at = place_of(chart, &marks[i]);
+        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+        for (unsigned j = i; j < count && names->len < MAX_STACK; j++) {
+            struct point other = place_of(chart, &marks[j]);
+            if (is_named[j] || hypot(other.x - at.x, other.y - at.y) > RADIUS)
+                continue;
+            g_ptr_array_add(names, label_of(chart, &marks[j]));
+            is_named[j] = true;
+        }
+        g_ptr_array_add(names, NULL);
+        page_add_label(page, &chart->labels, "name", at, (const char *const *)names->pdata);
+    }
+}
+
 static void add_point(GString *page, const struct chart *chart, const struct mark *mark)
 {
-    struct point at = point_at(chart, mark->intensity, mark->speed);
+    struct point at = place_of(chart, mark);
     g_autofree char *speed = with_prefix(mark->speed);
     g_autofree char *traffic = g_format_size(mark->kernel->launches.counts.dram_bytes);
     page_add(
@@ -276,7 +295,7 @@ static void add_caption(GString *page, const struct chart *chart)
               "it waits for DRAM, and near a flat roof it is busy computing. Far below both, "
               "something else bounds it: see its bars under <a href=\"#kernels\">Kernels</a>.");
     if (has_hollow)
-        g_string_append(page, " A hollow point has no DRAM traffic, and lies off to the right.");
+        g_string_append(page, " A hollow point has too little DRAM traffic to count.");
     if (passes_roof)
         g_string_append(page, " Some operations, such as those on pairs of halves or on 8-bit "
                               "matrices, are faster than their roof.");
@@ -296,15 +315,12 @@ static void add_chart(GString *page, struct chart *chart)
     add_axes(page, chart);
     const struct mark *marks = (const void *)chart->marks->data;
     for (unsigned i = 0; i < chart->marks->len; i++) {
-        struct point at = point_at(chart, marks[i].intensity, marks[i].speed);
+        struct point at = place_of(chart, &marks[i]);
         label_layout_avoid(&chart->labels, (struct box){at.x - RADIUS, at.y - RADIUS, at.x + RADIUS,
                                                         at.y + RADIUS});
     }
     add_roofs(page, chart);
-    for (unsigned i = 0; i < MIN(chart->marks->len, MAX_LABELS); i++) {
-        g_autofree char *label = label_of(chart, &marks[i]);
-        add_label(page, chart, "name", point_at(chart, marks[i].intensity, marks[i].speed), label);
-    }
+    add_names(page, chart);
     // The longest kernel lies on top.
     for (unsigned i = chart->marks->len; i-- > 0;)
         add_point(page, chart, &marks[i]);

@@ -99,6 +99,9 @@ static void add_row(GString *page, const struct warp_sample *sample, const struc
                               &(struct lane_box){"served", lanes, address % ROW_BYTES,
                                                  sample->bytes, top, height});
     }
+    for (unsigned sector = 1; sector < ROW_SECTORS; sector++)
+        page_add(page, "<path class=\"border\" d=\"M%u %uv%u\"/>",
+                 ROW_LEFT + sector * SECTOR_BYTES * BYTE_PIXELS, top, height);
 }
 
 static void add_gap(GString *page, uint64_t lines, unsigned middle)

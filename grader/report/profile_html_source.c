@@ -179,12 +179,14 @@ static void add_picture(GString *page, const struct line_part *part)
     page_add_counted(page, (unsigned)__builtin_popcount(sample->lanes), "lane", "lanes");
     g_string_append(page, " of ");
     page_add_counted(page, sample->bytes, "byte", "bytes");
-    g_string_append(page, ". The costliest of ");
-    page_add_counted(page, line->counts.times, "access", "accesses");
-    page_add(page, "; the mean is %.1f %s.</p>\n",
-             (double)(is_global ? line->counts.sectors : line->counts.passes) /
-                 (double)MAX(line->counts.times, 1),
-             is_global ? "sectors" : "passes");
+    if (line->counts.times > 1) {
+        g_autofree char *times = text_count(line->counts.times);
+        page_add(page, ". The costliest of %s accesses, whose mean is %.1f %s", times,
+                 (double)(is_global ? line->counts.sectors : line->counts.passes) /
+                     (double)line->counts.times,
+                 is_global ? "sectors" : "passes");
+    }
+    g_string_append(page, ".</p>\n");
     if (!(is_global ? profile_add_sectors(page, sample)
                     : profile_add_banks(page, sample, line->activity)))
         g_string_append(page, "<p>Its addresses cannot be drawn.</p>\n");

@@ -10,6 +10,7 @@ enum { OPEN_KERNELS = 2 };
 
 // A bound under this share of the longest gets no bar.
 static const double MINOR_BOUND = 0.02;
+static const double MINOR_SAVING = 0.01;
 
 static void add_bar(GString *page, double part, double whole)
 {
@@ -39,9 +40,9 @@ static void add_figures(GString *page, const struct profile *profile)
     if (launches > 0) {
         start_figure(page, "Kernels on the card", on_card);
         page_add_counted(page, launches, "launch", "launches");
-        g_string_append(page, ", from an emptied L2</p></div>\n");
+        g_string_append(page, ", L2 emptied</p></div>\n");
         start_figure(page, "Kernels on a full card", profile_summarise(profile).on_full_card);
-        g_string_append(page, "if more such work kept it busy</p></div>\n");
+        g_string_append(page, "kept busy by more of them</p></div>\n");
     }
     if (profile->run.copies_in + profile->run.copies_out > 0) {
         start_figure(page, "Copies", profile->run.copies_in + profile->run.copies_out);
@@ -91,8 +92,8 @@ static void add_yardsticks(GString *page, const struct profile_report *report)
         longest.on_full_card = MAX(longest.on_full_card, theirs->on_full_card);
     }
     g_string_append(page, "<div class=\"card scrolls\"><table id=\"yardsticks\">\n<tr><th></th>"
-                          "<th colspan=\"2\">The whole run</th><th>This one is</th>"
-                          "<th colspan=\"2\">Kernels on a full card</th><th>This one is</th></tr>\n"
+                          "<th colspan=\"2\">The whole run</th><th>This run is</th>"
+                          "<th colspan=\"2\">Kernels on a full card</th><th>This run is</th></tr>\n"
                           "<tr class=\"leading\"><td>this run</td>");
     add_comparison(page, 0, ours.microseconds, longest.microseconds);
     add_comparison(page, 0, ours.on_full_card, longest.on_full_card);
@@ -122,7 +123,7 @@ static void add_advice(GString *page, const struct profile_report *report,
         if (advice->location.file)
             listing_add_link(page, listing, &advice->location);
         g_string_append(page, " <span class=\"points\">");
-        if (advice->matters_elsewhere && advice->share < MINOR_BOUND) {
+        if (advice->matters_elsewhere && advice->share < MINOR_SAVING) {
             g_string_append(page, "saves little here, and much on other cards");
         } else {
             g_string_append(page, "saves about ");
@@ -151,17 +152,16 @@ static int longer_first(const void *first, const void *second)
 
 static void add_bounds(GString *page, const struct kernel_profile *kernel)
 {
-    struct bound_time times[BOUND_COUNT];
-    for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
+    struct bound_time times[BOUND_LAUNCHES];
+    for (unsigned bound = 0; bound < BOUND_LAUNCHES; bound++)
         times[bound] = (struct bound_time){bound, kernel->estimate.bounds[bound]};
-    qsort(times, BOUND_COUNT, sizeof *times, longer_first);
-    enum bound leading = kernel_bound_on_card(kernel);
+    qsort(times, BOUND_LAUNCHES, sizeof *times, longer_first);
     g_string_append(page, "<div class=\"bounds\">\n");
-    for (unsigned i = 0; i < BOUND_COUNT; i++) {
-        if (share_of(times[i].microseconds, kernel->estimate.bounds[leading]) < MINOR_BOUND)
+    for (unsigned i = 0; i < BOUND_LAUNCHES; i++) {
+        if (share_of(times[i].microseconds, times[0].microseconds) < MINOR_BOUND)
             break;
         page_add(page, "<div class=\"%s\"><span>%s</span><span class=\"track\">",
-                 times[i].bound == leading ? "leading" : "", bound_words(times[i].bound));
+                 i == 0 ? "leading" : "", bound_words(times[i].bound));
         add_bar(page, times[i].microseconds, times[0].microseconds);
         g_string_append(page, "</span><span class=\"number\">");
         page_add_time(page, times[i].microseconds);
@@ -177,9 +177,11 @@ static void add_kernel_facts(GString *page, const struct kernel_profile *kernel,
     const struct kernel_estimate *estimate = &kernel->estimate;
     g_string_append(page, "<p class=\"faint\">");
     page_add_time(page, estimate->on_card);
-    g_string_append(page, " on the card, and ");
+    g_string_append(page, " on the card (");
     page_add_time(page, estimate->on_full_card);
-    g_string_append(page, " on a full one &middot; ");
+    g_string_append(page, " on a full one) and ");
+    page_add_time(page, estimate->bounds[BOUND_LAUNCHES]);
+    g_string_append(page, " to launch<br>");
     page_add_counted(page, counts->times, "launch", "launches");
     g_string_append(page, counts->times > 1 ? " of, on average, " : " of ");
     page_add_counted(page, counts->blocks / MAX(counts->times, 1), "block", "blocks");
@@ -199,9 +201,10 @@ static void add_kernels(GString *page, const struct profile *profile, const stru
     if (profile->kernels->len == 0)
         return;
     page_add_estimate_heading(page, profile, "kernels", "Kernels");
-    g_string_append(page, "<p class=\"faint\">A kernel's time includes launching it. Each bar "
-                          "under it is the time that one thing would take if nothing else took "
-                          "any, so shorten the longest.</p>\n<div class=\"card\">\n");
+    g_string_append(
+        page, "<p class=\"faint\">The pale part of a kernel's bar is for launching it and waiting. "
+              "Each bar under it is the time that one thing would take on the card if nothing else "
+              "took any, so shorten the longest.</p>\n<div class=\"card\">\n");
     double longest = 0;
     for (unsigned i = 0; i < profile->kernels->len; i++)
         longest = MAX(longest, profile_kernel(profile, i)->estimate.alone);
@@ -215,10 +218,12 @@ static void add_kernels(GString *page, const struct profile *profile, const stru
         }
         page_add(page,
                  "<details class=\"kernel\"%s><summary><code>%s</code><span class=\"faint\">bound "
-                 "by %s</span><span class=\"track\">",
+                 "by %s%s</span><span class=\"track\">",
                  longer < OPEN_KERNELS ? " open" : "", kernel->name,
-                 bound_words(kernel_bound(kernel)));
-        add_bar(page, kernel->estimate.alone, longest);
+                 kernel_bound(kernel) == BOUND_LAUNCHES ? "launches, then " : "",
+                 bound_words(kernel_bound_on_card(kernel)));
+        add_bar(page, kernel->estimate.on_card, longest);
+        add_bar(page, kernel->estimate.bounds[BOUND_LAUNCHES], longest);
         g_string_append(page, "</span><b class=\"number\">");
         page_add_time(page, kernel->estimate.alone);
         g_string_append(page, "</b></summary>\n");

@@ -112,7 +112,8 @@ static void add_operation(GString *page, const struct profile *profile,
              "<div class=\"operation %s\" style=\"left:%.4f%%;width:%.4f%%\" title=\"%s\n%s, from "
              "%s\"><span>%s</span></div>\n",
              activity_name(operation->activity), 100 * share_of(operation->start, span),
-             100 * share_of(operation->end - operation->start, span), name, length, start, name);
+             100 * share_of(operation->end - operation->start, span), name, length, start,
+             operation->activity == ACTIVITY_LAUNCH ? name : size);
 }
 
 static void add_caption(GString *page, const struct profile *profile, bool has_host_row)
