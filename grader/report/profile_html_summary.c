@@ -81,6 +81,28 @@ static void add_comparison(GString *page, double ours, double theirs, double lon
     g_string_append(page, "</td>");
 }
 
+static void add_yardstick_notes(GString *page, const struct profile_report *report)
+{
+    struct profile_summary ours = profile_summarise(report->profile);
+    for (unsigned i = 0; i < report->yardstick_count; i++) {
+        const struct yardstick *other = &report->yardsticks[i];
+        if (!other->note)
+            continue;
+        bool is_floor = other->kind == YARDSTICK_FLOOR;
+        bool is_beaten = is_floor && (ours.on_full_card < other->summary.on_full_card ||
+                                      ours.microseconds < other->summary.microseconds);
+        g_autofree char *note = text_printable(other->note);
+        page_add(page, "<p class=\"faint\">The %s%s %s.%s</p>\n", other->label,
+                 is_floor ? ":" : " had", note,
+                 is_beaten ? " Data that stay in L2, or are skipped, can beat it." : "");
+    }
+    for (unsigned i = 0; i < report->missing_count; i++) {
+        g_autofree char *reason = text_printable(report->missing[i].reason);
+        page_add(page, "<p class=\"faint\">%s is left out: %s.</p>\n", report->missing[i].label,
+                 reason);
+    }
+}
+
 static void add_yardsticks(GString *page, const struct profile_report *report)
 {
     if (report->yardstick_count == 0)
@@ -170,9 +192,10 @@ static void add_bounds(GString *page, const struct kernel_profile *kernel)
     g_string_append(page, "</div>\n");
 }
 
-static void add_kernel_facts(GString *page, const struct kernel_profile *kernel,
+static void add_kernel_facts(GString *page, const struct profile_report *report, unsigned index,
                              const struct listing *listing)
 {
+    const struct kernel_profile *kernel = profile_kernel(report->profile, index);
     const struct profile_counts *counts = &kernel->launches.counts;
     const struct kernel_estimate *estimate = &kernel->estimate;
     g_string_append(page, "<p class=\"faint\">");
@@ -181,7 +204,13 @@ static void add_kernel_facts(GString *page, const struct kernel_profile *kernel,
     page_add_time(page, estimate->on_full_card);
     g_string_append(page, " on a full one) and ");
     page_add_time(page, estimate->bounds[BOUND_LAUNCHES]);
-    g_string_append(page, " to launch<br>");
+    g_string_append(page, " to launch");
+    if (report->last_kernels && report->last_kernels[index].microseconds > 0) {
+        g_string_append(page, " &middot; last run: ");
+        page_add_time(page, report->last_kernels[index].microseconds);
+        g_string_append(page, " in all");
+    }
+    g_string_append(page, "<br>");
     page_add_counted(page, counts->times, "launch", "launches");
     g_string_append(page, counts->times > 1 ? " of, on average, " : " of ");
     page_add_counted(page, counts->blocks / MAX(counts->times, 1), "block", "blocks");
@@ -189,6 +218,8 @@ static void add_kernel_facts(GString *page, const struct kernel_profile *kernel,
     page_add_counted(page, counts->threads / MAX(counts->blocks, 1), "thread", "threads");
     if (estimate->model.registers)
         page_add(page, " &middot; %u registers", estimate->model.registers);
+    page_add(page, " &middot; occupancy up to %.0f%%",
+             100 * share_of(profile_occupancy(report->profile, kernel), 1));
     if (kernel->launches.location.file) {
         g_string_append(page, " &middot; ");
         listing_add_link(page, listing, &kernel->launches.location);
@@ -196,8 +227,10 @@ static void add_kernel_facts(GString *page, const struct kernel_profile *kernel,
     g_string_append(page, "</p>\n");
 }
 
-static void add_kernels(GString *page, const struct profile *profile, const struct listing *listing)
+static void add_kernels(GString *page, const struct profile_report *report,
+                        const struct listing *listing)
 {
+    const struct profile *profile = report->profile;
     if (profile->kernels->len == 0)
         return;
     page_add_estimate_heading(page, profile, "kernels", "Kernels");
@@ -227,7 +260,7 @@ static void add_kernels(GString *page, const struct profile *profile, const stru
         g_string_append(page, "</span><b class=\"number\">");
         page_add_time(page, kernel->estimate.alone);
         g_string_append(page, "</b></summary>\n");
-        add_kernel_facts(page, kernel, listing);
+        add_kernel_facts(page, report, i, listing);
         add_bounds(page, kernel);
         g_string_append(page, "</details>\n");
     }
@@ -240,6 +273,7 @@ void profile_add_summary(GString *page, const struct profile_report *report,
     page_add_estimate_heading(page, report->profile, "time", "Time");
     add_figures(page, report->profile);
     add_yardsticks(page, report);
+    add_yardstick_notes(page, report);
     add_advice(page, report, listing);
-    add_kernels(page, report->profile, listing);
+    add_kernels(page, report, listing);
 }

@@ -1,6 +1,5 @@
 // When each operation would run, with a row for each stream. Places are percentages, so the style
 // sheet can zoom by widening the rows.
-#include <inttypes.h>
 #include <math.h>
 
 #include "grader/render/page.h"
@@ -84,7 +83,9 @@ static void add_ticks(GString *page, double span, unsigned zoom)
     g_string_append(page, "</div>\n");
 }
 
-static void start_row(GString *page, const struct operation_record *operation, bool names_device)
+// A stream's own number means nothing to the program, so rows count them in the order of creation.
+static void start_row(GString *page, const struct operation_record *operation, bool names_device,
+                      unsigned *streams)
 {
     g_string_append(page, "<div class=\"row\"><span>");
     if (names_device && !is_on_host(operation))
@@ -94,7 +95,7 @@ static void start_row(GString *page, const struct operation_record *operation, b
     else if (operation->stream == 0)
         g_string_append(page, names_device ? "default" : "default stream");
     else
-        page_add(page, "stream %" PRIu64, operation->stream);
+        page_add(page, "stream %u", ++*streams);
     g_string_append(page, "</span><div>\n");
 }
 
@@ -146,7 +147,7 @@ void profile_add_timeline(GString *page, const struct profile *profile)
     const struct operation_record *operations = (const void *)sorted->data;
     double span = profile->run.operations > sorted->len ? 1 : MAX(profile->run.microseconds, 1);
     bool names_device = false;
-    unsigned rows = 0;
+    unsigned rows = 0, streams = 0;
     for (unsigned i = 0; i < sorted->len; i++) {
         span = MAX(span, operations[i].end);
         names_device |= operations[i].device != 0;
@@ -166,7 +167,7 @@ void profile_add_timeline(GString *page, const struct profile *profile)
     for (unsigned i = 0; i < sorted->len; i++) {
         if (i == 0 || compare_rows(&operations[i - 1], &operations[i]) != 0) {
             g_string_append(page, "</div></div>\n");
-            start_row(page, &operations[i], names_device);
+            start_row(page, &operations[i], names_device, &streams);
         }
         add_operation(page, profile, &operations[i], span);
     }
