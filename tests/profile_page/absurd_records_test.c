@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef fail // error.h has a function of that name
 
 #include "grader/report/profile_html.h"
 #include "grader/report/profile_pictures.h"
