@@ -82,27 +82,30 @@ static bool leader_is_clear(const struct label_layout *layout, struct point from
 }
 
 // Even directions turn one way from the right, and odd ones the other.
-static struct box candidate(struct point mark, struct size size, unsigned distance,
-                            unsigned direction)
+static struct box candidate(const struct box *frame, struct point mark, struct size size,
+                            unsigned distance, unsigned direction)
 {
     unsigned turns = (direction + 1) / 2;
     double angle = (direction % 2 ? 2 : -2) * G_PI * turns / DIRECTIONS;
     double left = mark.x + distance * cos(angle) - size.width * CLAMP(0.5 - 2 * cos(angle), 0, 1);
     double top = mark.y + distance * sin(angle) - size.height * CLAMP(0.5 - sin(angle), 0, 1);
+    left = CLAMP(left, frame->left + PIECE, frame->right - PIECE - size.width);
+    top = CLAMP(top, frame->top, frame->bottom - size.height);
     return (struct box){left, top, left + size.width, top + size.height};
 }
 
+enum strictness { WITH_CLEAR_LEADER, CLEAR_OF_LINES, CLEAR_OF_TEXT };
+
 static bool find_place(const struct label_layout *layout, struct point mark, struct size size,
-                       bool needs_clear_leader, struct box *place)
+                       enum strictness strictness, struct box *place)
 {
-    const struct box *frame = &layout->frame;
     for (unsigned distance = NEAREST; distance < FARTHEST; distance += RING_STEP) {
         for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
-            *place = candidate(mark, size, distance, direction);
-            if (place->left >= frame->left && place->right <= frame->right &&
-                place->top >= frame->top && place->bottom <= frame->bottom &&
-                !touches(layout->solid, *place) && !touches(layout->thin, *place) &&
-                (!needs_clear_leader || leader_is_clear(layout, mark, box_nearest(*place, mark))))
+            *place = candidate(&layout->frame, mark, size, distance, direction);
+            if (!touches(layout->solid, *place) &&
+                (strictness == CLEAR_OF_TEXT || !touches(layout->thin, *place)) &&
+                (strictness != WITH_CLEAR_LEADER ||
+                 leader_is_clear(layout, mark, box_nearest(*place, mark))))
                 return true;
         }
     }
@@ -116,9 +119,17 @@ void page_add_label(GString *page, struct label_layout *layout, const char *clas
     for (unsigned i = 0; lines[i]; i++)
         size = (struct size){MAX(size.width, label_width(lines[i])), size.height + LINE_HEIGHT};
     struct box place;
-    if (!find_place(layout, mark, size, true, &place) &&
-        !find_place(layout, mark, size, false, &place))
-        return;
+    if (!find_place(layout, mark, size, WITH_CLEAR_LEADER, &place) &&
+        !find_place(layout, mark, size, CLEAR_OF_LINES, &place)) {
+        // Lines that have no room together may find it one by one.
+        if (size.height > LINE_HEIGHT) {
+            page_add_label(page, layout, class, mark, (const char *[]){lines[0], NULL});
+            page_add_label(page, layout, class, mark, lines + 1);
+            return;
+        }
+        if (!find_place(layout, mark, size, CLEAR_OF_TEXT, &place))
+            return;
+    }
     struct point end = box_nearest(place, mark);
     label_layout_avoid(
         layout, (struct box){place.left - PIECE, place.top, place.right + PIECE, place.bottom});

@@ -1,6 +1,8 @@
 // The page reads from the top: how long and why, what to change, and then the evidence.
 #include "grader/report/profile_html.h"
 
+#include <string.h>
+
 #include "grader/diagnosis/card_file.h"
 #include "grader/render/html.h"
 #include "grader/render/page.h"
@@ -30,6 +32,21 @@ void page_add_estimate_heading(GString *page, const struct profile *profile, con
     g_autofree char *card = card_model_words(&profile->card);
     page_add(page, "<h2 id=\"%s\">%s <span class=\"faint\">estimated for %s</span></h2>\n", id,
              title, card);
+}
+
+// Namespaces go first. The instances of a template differ at the end, so the middle goes next.
+char *kernel_short_name(const struct kernel_profile *kernel)
+{
+    enum { LONGEST = 30 };
+    const char *name = kernel->name;
+    const char *scope = g_strrstr_len(name, (gssize)strcspn(name, "<"), "::");
+    if (scope && g_utf8_strlen(name, -1) > LONGEST)
+        name = scope + strlen("::");
+    long length = g_utf8_strlen(name, -1);
+    if (length <= LONGEST)
+        return g_strdup(name);
+    g_autofree char *start = g_utf8_substring(name, 0, LONGEST / 2 - 1);
+    return g_strconcat(start, "…", g_utf8_offset_to_pointer(name, length - LONGEST / 2), NULL);
 }
 
 const char *activity_words(enum activity activity)

@@ -9,7 +9,7 @@
 #include "grader/report/profile_pictures.h"
 
 enum { WIDTH = 960, HEIGHT = 430, RADIUS = 6, MAX_TICKS = 10 };
-enum { MAX_LABELS = 20, MAX_STACK = 6, MAX_NAME = 30 };
+enum { MAX_LABELS = 20, MAX_STACK = 12 };
 enum { SCHEDULERS = 4 }; // in a multiprocessor: each issues one instruction in a cycle
 
 static const struct box FRAME = {66, 8, WIDTH - 24, HEIGHT - 46};
@@ -209,8 +209,9 @@ static void add_roofs(GString *page, struct chart *chart)
         g_autofree char *text =
             g_strdup_printf("%s: %s%s", ROOFS[roof].words, peak, unit_of(chart));
         struct point end = point_at(chart, INFINITY, chart->peaks[roof]);
+        end.y += roof == ROOF_FP64 ? 11 : -11; // that of fp32 may lie just above it
         page_add_label(page, &chart->labels, ROOFS[roof].class,
-                       (struct point){end.x - label_width(text) - 16, end.y - 11},
+                       (struct point){end.x - label_width(text) - 16, end.y},
                        (const char *[]){text, NULL});
     }
     g_autofree char *bandwidth = with_prefix(chart->bandwidth);
@@ -227,18 +228,12 @@ static double percent_of_roof(const struct chart *chart, const struct mark *mark
     return 100 * mark->speed / fmin(chart->peaks[mark->roof], mark->intensity * chart->bandwidth);
 }
 
-// The instances of a template differ at the end, so it is the middle that goes.
 static char *label_of(const struct chart *chart, const struct mark *mark)
 {
-    const char *name = mark->kernel->name;
-    long length = g_utf8_strlen(name, -1);
-    bool is_long = length > MAX_NAME;
-    g_autofree char *start = g_utf8_substring(name, 0, is_long ? MAX_NAME / 2 : length);
+    g_autofree char *name = kernel_short_name(mark->kernel);
     double percent = percent_of_roof(chart, mark);
-    g_autofree char *share = percent < 1 ? g_strdup("<1") : g_strdup_printf("%.3g", round(percent));
-    return g_strdup_printf("%s%s%s %s%%", start, is_long ? "…" : "",
-                           is_long ? g_utf8_offset_to_pointer(name, length - MAX_NAME / 2 + 1) : "",
-                           share);
+    return percent < 1 ? g_strdup_printf("%s <1%%", name)
+                       : g_strdup_printf("%s %.3g%%", name, round(percent));
 }
 
 // Points that lie on each other share one place for their names.

@@ -69,8 +69,9 @@ static void add_sentence(GString *page, const struct footprint *footprint)
     page_add_counted(page, footprint->sectors, "sector", "sectors");
     g_string_append(page, "</b> in ");
     page_add_counted(page, footprint->row_count, "line", "lines");
-    page_add(page, " of the cache. The warp uses %u of the %u bytes that move (%.0f%%)",
-             footprint->used_bytes, moved, 100 * share_of(footprint->used_bytes, moved));
+    g_autofree char *digits = text_count(moved);
+    page_add(page, " of the cache. The warp uses %u of the %s bytes that move (%.0f%%)",
+             footprint->used_bytes, digits, 100 * share_of(footprint->used_bytes, moved));
     if (needed < footprint->sectors) {
         g_string_append(page, ", which would fit in ");
         page_add_counted(page, needed, "sector", "sectors");

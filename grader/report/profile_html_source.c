@@ -275,7 +275,7 @@ static void add_elsewhere(GString *page, const struct shading *shading, double t
                           const char *where)
 {
     double share = share_of(time, shading->total.all);
-    if (share < LEAST_SHOWN_SHARE)
+    if (MAX(share, share_of(time, shading->total.in_kernels)) < LEAST_SHOWN_SHARE)
         return;
     g_string_append(page, " <b>");
     page_add_time(page, time);

@@ -49,10 +49,12 @@ static void add_figures(GString *page, const struct profile *profile)
         g_string_append(page, "to and from the host</p></div>\n");
     }
     g_autofree char *card = card_model_words(&profile->card);
-    page_add(page,
-             "</div>\n<p class=\"faint\">Every time on this page is an estimate for the %s. A "
-             "model made it from the simulator's counts, and no GPU was timed.</p>\n",
-             card);
+    page_add(
+        page,
+        "</div>\n<p class=\"faint\">Every time on this page is an estimate for the %s. A "
+        "model made it from the simulator's counts, and no GPU was timed. A small input leaves a "
+        "card mostly idle, so the time on a full card says more about a large one.</p>\n",
+        card);
 }
 
 static void add_ratio(GString *page, double ours, double theirs)
@@ -243,6 +245,7 @@ static void add_kernels(GString *page, const struct profile_report *report,
         longest = MAX(longest, profile_kernel(profile, i)->estimate.alone);
     for (unsigned i = 0; i < profile->kernels->len; i++) {
         const struct kernel_profile *kernel = profile_kernel(profile, i);
+        g_autofree char *name = kernel_short_name(kernel);
         unsigned longer = 0;
         for (unsigned other = 0; other < profile->kernels->len; other++) {
             double theirs = profile_kernel(profile, other)->estimate.alone;
@@ -250,9 +253,10 @@ static void add_kernels(GString *page, const struct profile_report *report,
                 other < i ? theirs >= kernel->estimate.alone : theirs > kernel->estimate.alone;
         }
         page_add(page,
-                 "<details class=\"kernel\"%s><summary><code>%s</code><span class=\"faint\">bound "
+                 "<details class=\"kernel\"%s><summary><code title=\"%s\">%s</code><span "
+                 "class=\"faint\">bound "
                  "by %s%s</span><span class=\"track\">",
-                 longer < OPEN_KERNELS ? " open" : "", kernel->name,
+                 longer < OPEN_KERNELS ? " open" : "", kernel->name, name,
                  kernel_bound(kernel) == BOUND_LAUNCHES ? "launches, then " : "",
                  bound_words(kernel_bound_on_card(kernel)));
         add_bar(page, kernel->estimate.on_card, longest);

@@ -9,7 +9,7 @@
 enum { TICKS = 5, ZOOM_STEP = 4, MAX_ZOOM = 64, ROOMY_ROWS = 10 };
 
 // Zooms are offered until the median operation takes this much of the width.
-static const double READABLE = 0.03;
+static const double READABLE = 0.06;
 
 static bool is_on_host(const struct operation_record *operation)
 {
@@ -107,14 +107,16 @@ static void add_operation(GString *page, const struct profile *profile,
         operation->activity == ACTIVITY_LAUNCH
             ? g_strdup(profile_kernel(profile, operation->kernel)->name)
             : g_strdup_printf("%s, %s", activity_words(operation->activity), size);
+    g_autofree char *label = operation->activity == ACTIVITY_LAUNCH
+                                 ? kernel_short_name(profile_kernel(profile, operation->kernel))
+                                 : g_strdup(size);
     g_autofree char *length = microseconds_text(operation->end - operation->start);
     g_autofree char *start = microseconds_text(operation->start);
     page_add(page,
              "<div class=\"operation %s\" style=\"left:%.4f%%;width:%.4f%%\" title=\"%s\n%s, from "
              "%s\"><span>%s</span></div>\n",
              activity_name(operation->activity), 100 * share_of(operation->start, span),
-             100 * share_of(operation->end - operation->start, span), name, length, start,
-             operation->activity == ACTIVITY_LAUNCH ? name : size);
+             100 * share_of(operation->end - operation->start, span), name, length, start, label);
 }
 
 static void add_caption(GString *page, const struct profile *profile, bool has_host_row)

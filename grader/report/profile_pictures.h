@@ -18,6 +18,9 @@ void page_add_time(GString *page, double microseconds);
 void page_add_estimate_heading(GString *page, const struct profile *profile, const char *id,
                                const char *title);
 
+// Its name in at most 30 characters. The caller frees it.
+char *kernel_short_name(const struct kernel_profile *kernel);
+
 // "global load"
 const char *activity_words(enum activity activity);
 

@@ -71,7 +71,9 @@ static void the_page_stays_small_and_has_only_numbers_in_its_geometry(void **sta
 {
     (void)state;
     struct diagnosis diagnosis = diagnosis_new("a.cu", 1);
-    diagnosis.source = source_read(__FILE__, NULL, NULL);
+    g_autofree char *folder = g_path_get_dirname(__FILE__);
+    g_autofree char *path = g_build_filename(folder, "pictures.cuh", NULL);
+    diagnosis.source = source_read(path, NULL, NULL);
     assert_non_null(diagnosis.source);
     g_autoptr(GArray) advice = g_array_new(FALSE, FALSE, sizeof(struct advice));
     for (unsigned round = 0; round < 60; round++) {

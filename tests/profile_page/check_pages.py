@@ -93,7 +93,8 @@ def check_roofline(browser, chart, kernels):
 def check_rooflines(browser, profile):
     scales = {f"scale<{i}>": "fp32" for i in range(1, 13)}
     check_roofline(browser, "#flops", {**scales, "iterate": "fp64", "tensors": "tensor"})
-    check_roofline(browser, "#instructions", {"columns": "issue", "patterns": "issue"})
+    integers = dict.fromkeys(("columns", "patterns", "spills"), "issue")
+    check_roofline(browser, "#instructions", integers)
     # By the card's file: 40 multiprocessors at 1.59 GHz, with 64 and 2 lanes.
     assert {"fp32: 8.14 TFLOP/s", "fp64: 254 GFLOP/s"} <= set(texts(browser, "#flops .label"))
 
@@ -111,7 +112,7 @@ def check_timeline(browser):
     assert texts(browser, ".row > span") == ["", "default stream", "stream 1", "stream 2", "host"]
     copy = browser.find(".operation.copy_to_device")[0]
     kernels = {box["text"]: box for box in browser.find(".operation.launch")}
-    assert len(kernels) == 16
+    assert len(kernels) == 17
     assert overlap(copy, kernels["columns"]) and not collide(copy, kernels["columns"])
     assert not overlap(copy, kernels["patterns"])
     assert copy["background"] != kernels["columns"]["background"]
@@ -122,13 +123,14 @@ def check_timeline(browser):
 
 
 def check_shading(browser):
+    assert "goes to spilled registers" in texts(browser, ".shaded > p")[0]
     for shares, hottest in (("all", line("copy")), ("kernels", line("doubles", 1))):
         lines = browser.find(".line[style]")
         percents = [float(t[:-1] or 0) for t in texts(browser, f".line[style] .of-{shares}")]
         ranked = sorted(zip(percents, map(opacity, lines), strict=True))
         assert [shade for _, shade in ranked] == sorted(shade for _, shade in ranked)
         assert f"#{max(lines, key=opacity)['id']}" == hottest
-        assert 97 < sum(percents) < 103
+        assert 80 < sum(percents) < 103  # the rest is the spills
         browser.click("#only-kernels")
     assert opacity(browser.find(line("copy"))[0]) == 0
 
@@ -153,7 +155,7 @@ def check_sectors(browser):
         assert len(moved) == sectors and len(browser.find(picture + ".gap")) == gaps, word
         assert round(32 * sum(box["width"] for box in lanes) / moved[0]["width"]) == used, word
         assert all(any(collide(lane, sector) for sector in moved) for lane in lanes), word
-        assert f"uses {used} of the {32 * sectors} bytes" in texts(browser, picture)[0], word
+        assert f"uses {used} of the {32 * sectors:,} bytes" in texts(browser, picture)[0], word
 
 
 def check_banks(browser):
@@ -202,12 +204,20 @@ def check_screens(browser):
 
 
 def check_crowd(browser):
-    assert len(browser.find(".row:not(.axis)")) == 101
+    rows = texts(browser, ".row:not(.axis) > span")
+    assert len(rows) == 103 and rows[-3:] == ["GPU 0, stream 100", "GPU 1, default", "host"], rows
     assert len(browser.find(".operation")) == 2000
-    assert "the first 2,000 of 2,105 operations" in texts(browser, ".timeline figcaption")[0]
+    assert "the first 2,000 of 2,107 operations" in texts(browser, ".timeline figcaption")[0]
     assert browser.find(".window")[0]["height"] < 600
+
+    def spacing():
+        first, second = browser.find(".row:nth-child(3) .operation")[:2]
+        assert first["width"] >= 1
+        return second["left"] - first["left"]
+
+    whole = spacing()
     browser.click("#zoom-64")
-    assert browser.find(".operation.copy_to_device")[0]["width"] > 10
+    assert math.isclose(spacing(), 64 * whole, rel_tol=0.01)
     ticks = browser.find(".ticks span")
     assert len(ticks) > 100 and not any(overlap(a, b) for a, b in itertools.pairwise(ticks))
 

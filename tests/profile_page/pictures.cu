@@ -66,7 +66,20 @@ __global__ void tensors(const half *in, float *out)
     store_matrix_sync(out, c, 16, mem_row_major);
 }
 
-// With an argument, it makes so many more copies, on 100 streams.
+// It needs more registers than it may have.
+__global__ void __maxnreg__(24) spills(unsigned *words)
+{
+    unsigned kept[40];
+#pragma unroll
+    for (int i = 0; i < 40; i++)
+        kept[i] = words[32 * i + threadIdx.x];
+    __syncwarp();
+#pragma unroll
+    for (int i = 0; i < 40; i++)
+        words[32 * i + threadIdx.x] = kept[39 - i] * kept[i * 7 % 40];
+}
+
+// With an argument, it uses a second device, and makes so many copies on 100 streams.
 int main(int argc, char **argv)
 {
     float *host, *in, *out, *spare;
@@ -82,6 +95,12 @@ int main(int argc, char **argv)
     for (cudaStream_t &stream : streams)
         cudaStreamCreate(&stream);
     if (argc > 1) {
+        cudaSetDevice(1);
+        float *far;
+        cudaMalloc(&far, bytes);
+        cudaMemset(far, 0, bytes);
+        cudaFree(far);
+        cudaSetDevice(0);
         for (int i = 0; i < atoi(argv[1]); i++)
             cudaMemcpyAsync(spare + i, host, 4, cudaMemcpyHostToDevice, streams[i % 100]);
     } else {
@@ -89,6 +108,7 @@ int main(int argc, char **argv)
         columns<<<COUNT / BLOCK, BLOCK, 0, streams[1]>>>(in, out);
         patterns<<<1, 32>>>((int *)in, (int *)out);
         scaleAll<12>(in, out);
+        spills<<<1, 32>>>((unsigned *)in);
         iterate<<<4, BLOCK>>>((double *)out);
         tensors<<<1, 32>>>((half *)in, out);
         cudaMemcpy(host, out, bytes, cudaMemcpyDeviceToHost);
