@@ -23,18 +23,20 @@ double label_width(const char *text)
 struct label_layout label_layout_new(struct box frame)
 {
     return (struct label_layout){frame, g_array_new(FALSE, FALSE, sizeof frame),
+                                 g_array_new(FALSE, FALSE, sizeof frame),
                                  g_array_new(FALSE, FALSE, sizeof frame)};
 }
 
 void label_layout_clear(struct label_layout *layout)
 {
-    g_array_unref(layout->solid);
+    g_array_unref(layout->labels);
+    g_array_unref(layout->marks);
     g_array_unref(layout->thin);
 }
 
 void label_layout_avoid(struct label_layout *layout, struct box box)
 {
-    g_array_append_val(layout->solid, box);
+    g_array_append_val(layout->marks, box);
 }
 
 static unsigned piece_count(struct point from, struct point to)
@@ -72,12 +74,15 @@ static struct point box_nearest(struct box box, struct point mark)
     return (struct point){CLAMP(mark.x, box.left, box.right), CLAMP(mark.y, box.top, box.bottom)};
 }
 
-// It starts among the marks that lie on top of its own, so its first pieces do not count.
+// It starts among the marks that lie on top of its own, so its first pieces may touch those.
 static bool leader_is_clear(const struct label_layout *layout, struct point from, struct point to)
 {
-    for (unsigned i = 2 * NEAREST / PIECE, count = piece_count(from, to); i < count; i++)
-        if (touches(layout->solid, piece_of(from, to, (double)i / count)))
+    for (unsigned i = 0, count = piece_count(from, to); i < count; i++) {
+        struct box piece = piece_of(from, to, (double)i / count);
+        if (touches(layout->labels, piece) ||
+            (i * PIECE >= 2 * NEAREST && touches(layout->marks, piece)))
             return false;
+    }
     return true;
 }
 
@@ -102,7 +107,7 @@ static bool find_place(const struct label_layout *layout, struct point mark, str
     for (unsigned distance = NEAREST; distance < FARTHEST; distance += RING_STEP) {
         for (unsigned direction = 0; direction < DIRECTIONS; direction++) {
             *place = candidate(&layout->frame, mark, size, distance, direction);
-            if (!touches(layout->solid, *place) &&
+            if (!touches(layout->labels, *place) && !touches(layout->marks, *place) &&
                 (strictness == CLEAR_OF_TEXT || !touches(layout->thin, *place)) &&
                 (strictness != WITH_CLEAR_LEADER ||
                  leader_is_clear(layout, mark, box_nearest(*place, mark))))
@@ -122,17 +127,17 @@ void page_add_label(GString *page, struct label_layout *layout, const char *clas
     if (!find_place(layout, mark, size, WITH_CLEAR_LEADER, &place) &&
         !find_place(layout, mark, size, CLEAR_OF_LINES, &place)) {
         // Lines that have no room together may find it one by one.
-        if (size.height > LINE_HEIGHT) {
-            page_add_label(page, layout, class, mark, (const char *[]){lines[0], NULL});
-            page_add_label(page, layout, class, mark, lines + 1);
+        if (lines[0] && lines[1]) {
+            for (unsigned i = 0; lines[i]; i++)
+                page_add_label(page, layout, class, mark, (const char *[]){lines[i], NULL});
             return;
         }
         if (!find_place(layout, mark, size, CLEAR_OF_TEXT, &place))
             return;
     }
     struct point end = box_nearest(place, mark);
-    label_layout_avoid(
-        layout, (struct box){place.left - PIECE, place.top, place.right + PIECE, place.bottom});
+    struct box taken = {place.left - PIECE, place.top, place.right + PIECE, place.bottom};
+    g_array_append_val(layout->labels, taken);
     label_layout_avoid_line(layout, mark, end);
 
     if (hypot(end.x - mark.x, end.y - mark.y) > NEAREST + 1)

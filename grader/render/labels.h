@@ -17,8 +17,8 @@ double label_width(const char *text);
 
 struct label_layout {
     struct box frame;
-    GArray *solid; // struct box: text and marks
-    GArray *thin;  // struct box: pieces of lines, which a leader may cross
+    GArray *labels, *marks; // struct box
+    GArray *thin;           // struct box: pieces of lines, which a leader may cross
 };
 
 struct label_layout label_layout_new(struct box frame);

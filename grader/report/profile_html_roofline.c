@@ -9,7 +9,7 @@
 #include "grader/report/profile_pictures.h"
 
 enum { WIDTH = 960, HEIGHT = 430, RADIUS = 6, MAX_TICKS = 10 };
-enum { MAX_LABELS = 20, MAX_STACK = 12 };
+enum { MAX_LABELS = 20, MAX_STACK = 12, CROWD = 4 };
 enum { SCHEDULERS = 4 }; // in a multiprocessor: each issues one instruction in a cycle
 
 static const struct box FRAME = {66, 8, WIDTH - 24, HEIGHT - 46};
@@ -309,10 +309,12 @@ static void add_chart(GString *page, struct chart *chart)
              chart->counts_flops ? "flops" : "instructions", WIDTH, HEIGHT);
     add_axes(page, chart);
     const struct mark *marks = (const void *)chart->marks->data;
+    // In a crowd the labels keep their distance, so that each has a leader to say whose it is.
+    double room = chart->marks->len > CROWD ? 2 * RADIUS : RADIUS;
     for (unsigned i = 0; i < chart->marks->len; i++) {
         struct point at = place_of(chart, &marks[i]);
-        label_layout_avoid(&chart->labels, (struct box){at.x - RADIUS, at.y - RADIUS, at.x + RADIUS,
-                                                        at.y + RADIUS});
+        label_layout_avoid(&chart->labels,
+                           (struct box){at.x - room, at.y - room, at.x + room, at.y + room});
     }
     add_roofs(page, chart);
     add_names(page, chart);

@@ -181,7 +181,7 @@ static void add_picture(GString *page, const struct line_part *part)
     page_add_counted(page, sample->bytes, "byte", "bytes");
     if (line->counts.times > 1) {
         g_autofree char *times = text_count(line->counts.times);
-        page_add(page, ". The costliest of %s accesses, whose mean is %.1f %s", times,
+        page_add(page, ". The costliest of %s; the mean is %.1f %s", times,
                  (double)(is_global ? line->counts.sectors : line->counts.passes) /
                      (double)line->counts.times,
                  is_global ? "sectors" : "passes");

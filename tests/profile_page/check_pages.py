@@ -58,7 +58,9 @@ def check_text_stays_text(browser):
 
 
 def check_summary(browser, profile):
-    assert math.isclose(time_of(texts(browser, ".figure")[0]), profile["estimated_us"], rel_tol=0.01)
+    assert math.isclose(
+        time_of(texts(browser, ".figure")[0]), profile["estimated_us"], rel_tol=0.01
+    )
     shown = texts(browser, ".kernel > summary b")
     for text, kernel in zip(shown, profile["kernels"], strict=True):
         assert math.isclose(time_of(text), kernel["estimated_us"], rel_tol=0.01)
