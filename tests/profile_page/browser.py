@@ -9,6 +9,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+# Chromium reads commands from descriptor 3, and answers on 4.
+COMMAND = """exec chromium --headless --no-sandbox --disable-gpu --remote-debugging-pipe \
+    --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' --no-first-run \
+    --hide-scrollbars about:blank 3<&0 4>&1 </dev/null >/dev/null 2>&1"""
 KEY_CODES = {"Tab": 9, "Enter": 13}
 
 
@@ -16,11 +20,7 @@ class Browser:
     def __enter__(self):
         self.folder = tempfile.TemporaryDirectory()
         self.process = subprocess.Popen(
-            # Chromium reads commands from descriptor 3, and answers on 4.
-            ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh"]
-            + "--headless --no-sandbox --disable-gpu --remote-debugging-pipe".split()
-            + "--disable-background-networking --no-first-run --hide-scrollbars".split()
-            + ["--host-resolver-rules=MAP * ~NOTFOUND", "about:blank"],
+            ["sh", "-c", COMMAND],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "HOME": self.folder.name, "TMPDIR": self.folder.name},
