@@ -69,8 +69,9 @@ static void add_sentence(GString *page, const struct footprint *footprint)
     page_add_counted(page, footprint->sectors, "sector", "sectors");
     g_string_append(page, "</b> in ");
     page_add_counted(page, footprint->row_count, "line", "lines");
-    page_add(page, " of the cache. The warp uses %u of the %u bytes that move (%.0f%%)",
-             footprint->used_bytes, moved, 100 * share_of(footprint->used_bytes, moved));
+    g_autofree char *digits = text_count(moved);
+    page_add(page, " of the cache. The warp uses %u of the %s bytes that move (%.0f%%)",
+             footprint->used_bytes, digits, 100 * share_of(footprint->used_bytes, moved));
     if (needed < footprint->sectors) {
         g_string_append(page, ", which would fit in ");
         page_add_counted(page, needed, "sector", "sectors");
@@ -99,6 +100,9 @@ static void add_row(GString *page, const struct warp_sample *sample, const struc
                               &(struct lane_box){"served", lanes, address % ROW_BYTES,
                                                  sample->bytes, top, height});
     }
+    for (unsigned sector = 1; sector < ROW_SECTORS; sector++)
+        page_add(page, "<path class=\"border\" d=\"M%u %uv%u\"/>",
+                 ROW_LEFT + sector * SECTOR_BYTES * BYTE_PIXELS, top, height);
 }
 
 static void add_gap(GString *page, uint64_t lines, unsigned middle)

@@ -1,6 +1,5 @@
 // When each operation would run, with a row for each stream. Places are percentages, so the style
 // sheet can zoom by widening the rows.
-#include <inttypes.h>
 #include <math.h>
 
 #include "grader/render/page.h"
@@ -10,7 +9,7 @@
 enum { TICKS = 5, ZOOM_STEP = 4, MAX_ZOOM = 64, ROOMY_ROWS = 10 };
 
 // Zooms are offered until the median operation takes this much of the width.
-static const double READABLE = 0.03;
+static const double READABLE = 0.06;
 
 static bool is_on_host(const struct operation_record *operation)
 {
@@ -84,7 +83,9 @@ static void add_ticks(GString *page, double span, unsigned zoom)
     g_string_append(page, "</div>\n");
 }
 
-static void start_row(GString *page, const struct operation_record *operation, bool names_device)
+// A stream's own number means nothing to the program, so rows count them in the order of creation.
+static void start_row(GString *page, const struct operation_record *operation, bool names_device,
+                      unsigned *streams)
 {
     g_string_append(page, "<div class=\"row\"><span>");
     if (names_device && !is_on_host(operation))
@@ -94,7 +95,7 @@ static void start_row(GString *page, const struct operation_record *operation, b
     else if (operation->stream == 0)
         g_string_append(page, names_device ? "default" : "default stream");
     else
-        page_add(page, "stream %" PRIu64, operation->stream);
+        page_add(page, "stream %u", ++*streams);
     g_string_append(page, "</span><div>\n");
 }
 
@@ -106,13 +107,16 @@ static void add_operation(GString *page, const struct profile *profile,
         operation->activity == ACTIVITY_LAUNCH
             ? g_strdup(profile_kernel(profile, operation->kernel)->name)
             : g_strdup_printf("%s, %s", activity_words(operation->activity), size);
+    g_autofree char *label = operation->activity == ACTIVITY_LAUNCH
+                                 ? kernel_short_name(profile_kernel(profile, operation->kernel))
+                                 : g_strdup(size);
     g_autofree char *length = microseconds_text(operation->end - operation->start);
     g_autofree char *start = microseconds_text(operation->start);
     page_add(page,
              "<div class=\"operation %s\" style=\"left:%.4f%%;width:%.4f%%\" title=\"%s\n%s, from "
              "%s\"><span>%s</span></div>\n",
              activity_name(operation->activity), 100 * share_of(operation->start, span),
-             100 * share_of(operation->end - operation->start, span), name, length, start, name);
+             100 * share_of(operation->end - operation->start, span), name, length, start, label);
 }
 
 static void add_caption(GString *page, const struct profile *profile, bool has_host_row)
@@ -145,7 +149,7 @@ void profile_add_timeline(GString *page, const struct profile *profile)
     const struct operation_record *operations = (const void *)sorted->data;
     double span = profile->run.operations > sorted->len ? 1 : MAX(profile->run.microseconds, 1);
     bool names_device = false;
-    unsigned rows = 0;
+    unsigned rows = 0, streams = 0;
     for (unsigned i = 0; i < sorted->len; i++) {
         span = MAX(span, operations[i].end);
         names_device |= operations[i].device != 0;
@@ -165,7 +169,7 @@ void profile_add_timeline(GString *page, const struct profile *profile)
     for (unsigned i = 0; i < sorted->len; i++) {
         if (i == 0 || compare_rows(&operations[i - 1], &operations[i]) != 0) {
             g_string_append(page, "</div></div>\n");
-            start_row(page, &operations[i], names_device);
+            start_row(page, &operations[i], names_device, &streams);
         }
         add_operation(page, profile, &operations[i], span);
     }
