@@ -13,13 +13,13 @@ struct card {
     uint32_t singles_per_double;            // the ratio of their speeds
 };
 
-enum { USUAL_CAPABILITY = 75, LARGE_CAPABILITY = 90 };
+enum { USUAL_CAPABILITY = 75, PORTABLE_CAPABILITY = 80, LARGE_CAPABILITY = 90 };
 
 // What a program was built for.
 struct card_choice {
-    unsigned capability; // or 0
-    bool is_certain;     // it was the only one that was named
-    bool is_estimated;   // its kernels are to be timed, so all need ptxas's figures
+    unsigned capability;    // or 0
+    bool is_certain;        // it was the only one that was named
+    unsigned estimated_for; // the capability that ptxas is to be asked about for all kernels, or 0
 };
 
 // The latest that is no later than `capability`, or else the earliest.

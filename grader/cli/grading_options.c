@@ -115,7 +115,7 @@ static bool play_card(const struct invocation *invocation, struct nvcc_line *lin
             options->card.title, options->card.capability, asked);
     if (!asked || asked > capability)
         line->card = (struct card_choice){capability, .is_certain = true};
-    line->card.is_estimated = true;
+    line->card.estimated_for = capability;
     return true;
 }
 

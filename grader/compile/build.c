@@ -37,7 +37,7 @@ static bool builder_start(struct worker_builder *builder, struct build *build,
         .steps = {build, request->toolkit, supervision,
                   .settings = (const char *const *)builder->settings,
                   .has_spare_core = request->has_spare_core, .side_job = request->side_job,
-                  .card = {request->adapter.card, true, request->adapter.is_estimated}},
+                  .card = {request->adapter.card, true, request->adapter.estimated_for}},
         .request = request,
         .utils = path_of_resource("utils"),
     };
@@ -239,7 +239,7 @@ static bool compile(struct worker_builder *builder, const char *step, GError **e
     g_autofree char *target =
         device ? g_strdup(device->target) : card_target(card_for(adapter->card)->capability);
     g_autofree char *flags = compile_flags(builder->request, step, target);
-    g_autofree char *variant = g_strconcat(flags, adapter->is_estimated ? " estimated" : "", NULL);
+    g_autofree char *variant = g_strdup_printf("%s %u", flags, adapter->estimated_for);
     g_autofree char *key = cache_key(builder, variant);
     g_autofree char *output = g_build_filename(build->folder, OBJECT, NULL);
     if ((build->log = cache_fetch(key, output)))

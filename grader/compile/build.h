@@ -12,10 +12,10 @@
 struct adapter {
     const char *library; // the NAME of lib/cs344/libadapter_NAME.a; or else there is code
     char *code;
-    bool follows_source; // it is CUDA, and is compiled as the end of the submission
-    bool takes_old_cuda; // the submission gets the headers of old_cuda.h that it needs
-    unsigned card;       // the compute capability that the set needs, or 0
-    bool is_estimated;   // see struct card_choice
+    bool follows_source;    // it is CUDA, and is compiled as the end of the submission
+    bool takes_old_cuda;    // the submission gets the headers of old_cuda.h that it needs
+    unsigned card;          // the compute capability that the set needs, or 0
+    unsigned estimated_for; // see struct card_choice
 };
 
 struct build_request {

@@ -10,8 +10,6 @@
     "\\b(wgmma|tcgen05|setmaxnreg|multimem|mapa|mma\\.sp)[.:]|\\basync\\.bulk|%n?cluster|" \
     "barrier\\.cluster|\\.e[2-5]m[1-3]|\\.ue8m0|\\.f32x2|\\.v8\\.[bfsu]32|\\.b128\\s+%?\\w+,"
 
-enum { PORTABLE_CAPABILITY = 80 };
-
 char *card_target(unsigned capability)
 {
     return g_strdup_printf("arch=compute_%u,code=compute_%u", capability, capability);

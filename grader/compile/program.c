@@ -58,9 +58,9 @@ static char *key_of_unit(const struct unit *unit)
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *target =
-        g_strdup_printf("%s %u %d %d", request->device ? request->device->target : "",
+        g_strdup_printf("%s %u %d %u", request->device ? request->device->target : "",
                         request->line->card.capability, request->line->card.is_certain,
-                        request->line->card.is_estimated);
+                        request->line->card.estimated_for);
     struct stage_request stage = stage_request_of(request);
     g_strv_builder_add_many(list, request->toolkit->identity, folder, target, unit->stage,
                             stage_host_checks(request->toolkit, &stage),

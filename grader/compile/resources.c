@@ -127,8 +127,9 @@ static bool assemble(struct builder *builder, const char *ptx, const char *kerne
 {
     g_autofree char *ptxas = toolkit_find_program(builder->toolkit, "ptxas");
     g_autofree char *path = g_build_filename(builder->build->folder, "resources.ptx", NULL);
-    g_autofree char *card =
-        g_strdup_printf(".target sm_%u", MAX(builder->card.capability, ptx_capability(ptx)));
+    g_autofree char *card = g_strdup_printf(
+        ".target sm_%u",
+        MAX(MAX(builder->card.capability, builder->card.estimated_for), ptx_capability(ptx)));
     g_autofree char *own = g_strdup_printf(".target sm_%u", ptx_capability(ptx));
     g_autoptr(GString) text = g_string_new(ptx);
     g_string_replace(text, own, card, 1);
@@ -185,7 +186,7 @@ bool resources_add(const struct builder *builder, const char *object, const char
     struct census census = take_census(ptx);
     struct card_choice card = line ? line->card : builder->card;
     // A helper may call itself.
-    bool takes_all = census.has_helper || other_ptx || card.is_estimated;
+    bool takes_all = census.has_helper || other_ptx || card.estimated_for;
     bool has_run = takes_all || !census.kernels->len ||
                    find_queries(builder, object, QUERY_SYMBOL "|" TIMER_SYMBOL, &takes_all, error);
     g_autofree char *kernels = list_kernels(&census, takes_all);

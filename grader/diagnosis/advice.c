@@ -99,7 +99,7 @@ static void advise_on_overlap(struct adviser *adviser, const struct profile_line
     const struct run_record *run = &adviser->profile->run;
     double saving = run->copies_in + run->kernels + run->copies_out - run->hidden -
                     MAX(run->kernels, MAX(run->copies_in, run->copies_out));
-    if (saving < 0.2 * run->microseconds ||
+    if (run->copies_in == 0 || run->copies_out == 0 || saving < 0.2 * run->microseconds ||
         saving < 10 * launch_microseconds(&adviser->profile->card))
         return;
     g_autofree char *in = microseconds_text(run->copies_in);
@@ -160,6 +160,12 @@ static void compare_work(struct adviser *adviser, const struct profile_summary *
         NULL);
 }
 
+static bool is_in_library(const struct kernel_profile *kernel)
+{
+    return kernel->lines->len == 0 ||
+           !g_array_index(kernel->lines, struct profile_line, 0).location.file;
+}
+
 static int by_saving(const void *first, const void *second)
 {
     const struct advice *a = first, *b = second;
@@ -179,6 +185,8 @@ GArray *profile_advise(const struct profile *profile, const struct profile_summa
     for (unsigned i = 0; i < profile->kernels->len; i++)
         adviser.kernels += kernels[i].estimate.on_card;
     for (unsigned i = 0; i < profile->kernels->len; i++) {
+        if (is_in_library(&kernels[i]))
+            continue;
         advise_on_lines(&adviser, &kernels[i]);
         advise_on_launches(&adviser, &kernels[i]);
     }

@@ -22,6 +22,7 @@ static const struct {
     [BOUND_BLOCKS] = {"blocks", "starting blocks"},
     [BOUND_COPIES] = {"copies", "copies"},
     [BOUND_LAUNCHES] = {"launches", "launches"},
+    [BOUND_ALLOCATIONS] = {"allocations", "allocations"},
 };
 
 const char *bound_name(enum bound bound)
@@ -109,10 +110,18 @@ enum bound profile_bound(const struct profile *profile)
         kernels += kernel->estimate.in_run;
         longest = !longest || kernel->estimate.in_run > longest->estimate.in_run ? kernel : longest;
     }
-    double rest = profile->run.microseconds - kernels - copies;
-    return copies > MAX(kernels, rest)  ? BOUND_COPIES
-           : !longest || rest > kernels ? BOUND_LAUNCHES
-                                        : kernel_bound_on_card(longest);
+    double allocations = 0;
+    for (unsigned i = 0; i < profile->host_lines->len; i++) {
+        const struct profile_line *line =
+            &g_array_index(profile->host_lines, struct profile_line, i);
+        allocations += line->activity == ACTIVITY_ALLOCATION ? line->microseconds : 0;
+    }
+    double launches = profile->run.microseconds - kernels - copies - allocations;
+    double most = MAX(MAX(kernels, copies), MAX(allocations, launches));
+    return longest && most == kernels ? kernel_bound_on_card(longest)
+           : most == copies           ? BOUND_COPIES
+           : most == allocations      ? BOUND_ALLOCATIONS
+                                      : BOUND_LAUNCHES;
 }
 
 double kernel_work(const struct kernel_profile *kernel)

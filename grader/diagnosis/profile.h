@@ -50,7 +50,7 @@ void kernel_share_out_time(const struct card_model *card, struct kernel_profile 
 
 enum bound kernel_bound(const struct kernel_profile *kernel);
 enum bound kernel_bound_on_card(const struct kernel_profile *kernel); // never its launches
-// That of the longest kernel, unless launches or copies take longer than all kernels.
+// That of the longest kernel, unless launches, copies or allocations take longer than all kernels.
 enum bound profile_bound(const struct profile *profile);
 
 // What two runs are compared by.

@@ -38,9 +38,12 @@ struct submission *submission_build(const struct lab *lab, const struct grade_op
     *submission = (struct submission){lab, options, .adapter = set_adapter(options->set, source),
                                       .entry_points = find_entry_points(options->set, source)};
     if (options->profiled_card && !device) {
+        // From 9.0 on, a file may turn to what the simulator lacks.
+        unsigned capability = card_model_capability(options->profiled_card);
         submission->adapter.card =
-            MAX(submission->adapter.card, card_model_capability(options->profiled_card));
-        submission->adapter.is_estimated = true;
+            MAX(submission->adapter.card,
+                capability >= LARGE_CAPABILITY ? PORTABLE_CAPABILITY : capability);
+        submission->adapter.estimated_for = capability;
     }
     struct executable *executable = &submission->executable;
     executable_start(

@@ -58,6 +58,7 @@ enum bound {
     BOUND_BLOCKS,
     BOUND_COPIES,
     BOUND_LAUNCHES,
+    BOUND_ALLOCATIONS, // of a whole run only
     BOUND_COUNT,
 };
 

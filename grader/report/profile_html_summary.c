@@ -147,7 +147,7 @@ static void add_advice(GString *page, const struct profile_report *report,
         if (advice->location.file)
             listing_add_link(page, listing, &advice->location);
         g_string_append(page, " <span class=\"points\">");
-        if (advice->matters_elsewhere && advice->share < MINOR_SAVING) {
+        if (advice->kind == ADVICE_DOUBLES && advice->share < MINOR_SAVING) {
             g_string_append(page, "saves little here, and much on other cards");
         } else {
             g_string_append(page, "saves about ");

@@ -119,7 +119,7 @@ static void print_host(struct profile_page *page)
 static char *describe_remedy(const struct advice *advice)
 {
     g_autofree char *saving = microseconds_text(advice->microseconds);
-    if (advice->matters_elsewhere && advice->share < 0.005)
+    if (advice->kind == ADVICE_DOUBLES && advice->share < 0.005)
         return g_strdup_printf("%s (Saves little on this card.)", advice->remedy);
     return g_strdup_printf("%s (Saves an estimated %s, %s%.0f%% of the run.)", advice->remedy,
                            saving, advice->share < 0.01 ? "under " : "",

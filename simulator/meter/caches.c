@@ -4,6 +4,7 @@
 //
 // Both drop the line that was used longest ago. L2 keeps its lines from launch to launch, and knows
 // which of them an emptied cache would lack.
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ enum {
 struct cached_line {
     uint64_t line, launch;
     struct line_state {
-        uint64_t filled_at;
+        uint32_t filled_at;
         uint8_t held, fetched, dirty; // a bit for each sector
         uint8_t unwritten;            // the bytes that dirty sectors still need from DRAM
     } states[CACHE_STATES];
@@ -100,22 +101,41 @@ void caches_note_transfer(struct meter *meter, const struct transfer *transfer)
                     is_from_host ? 0 : FIRST_PAIR | SECOND_PAIR);
 }
 
-static bool precedes(const struct touch *a, const struct touch *b)
+// A radix sort, which keeps the order of equals.
+static void sort_by_time(touches *all, touches *spare)
 {
-    return a->time != b->time ? a->time < b->time : a->order < b->order;
-}
-
-static int by_time(const void *a, const void *b)
-{
-    return precedes(b, a) - precedes(a, b);
+    while (spare->capacity < all->count)
+        spare->items =
+            array_grow(spare->items, spare->capacity, &spare->capacity, sizeof(struct touch));
+    for (unsigned part = 0; part < WHEN_PARTS; part++) {
+        uint32_t bits = 0, descents = 0;
+        for (uint32_t i = 1; i < all->count; i++) {
+            bits |= all->items[i].when[part] ^ all->items[i - 1].when[part];
+            descents += all->items[i].when[part] < all->items[i - 1].when[part];
+        }
+        for (unsigned shift = 0; descents && shift < 32 && bits >> shift; shift += CHAR_BIT) {
+            uint32_t starts[UINT8_MAX + 2] = {0};
+            for (uint32_t i = 0; i < all->count; i++)
+                starts[(uint8_t)(all->items[i].when[part] >> shift) + 1]++;
+            for (unsigned digit = 0; digit <= UINT8_MAX; digit++)
+                starts[digit + 1] += starts[digit];
+            for (uint32_t i = 0; i < all->count; i++)
+                spare->items[starts[(uint8_t)(all->items[i].when[part] >> shift)]++] =
+                    all->items[i];
+            touches sorted = {spare->items, all->count, spare->capacity};
+            *spare = *all;
+            *all = sorted;
+        }
+    }
 }
 
 // A warp also waits for a line that another has asked for at the same time.
 static bool has_to_wait(struct line_state *state, const struct touch *touch, bool misses)
 {
+    uint32_t now = (touch->when[WHEN_WAVE] << 20) + touch->when[WHEN_TIME] + 1;
     if (misses)
-        state->filled_at = touch->time + 1;
-    return state->filled_at == touch->time + 1;
+        state->filled_at = now;
+    return state->filled_at == now;
 }
 
 static unsigned whole_pairs(unsigned sectors)
@@ -226,10 +246,8 @@ void caches_replay(struct meter *meter, struct recorder *sum)
     double filled = ceil(model->division.blocks / meter->card->multiprocessors) /
                     model->division.resident_blocks;
     cache_resize(&meter->l1, fmax(bytes, LEAST_L1_BYTES));
-    if (sum->l1.count)
-        qsort(sum->l1.items, sum->l1.count, sizeof(struct touch), by_time);
-    if (sum->l2.count)
-        qsort(sum->l2.items, sum->l2.count, sizeof(struct touch), by_time);
+    sort_by_time(&sum->l1, &sum->spare);
+    sort_by_time(&sum->l2, &sum->spare);
     replay_l1(meter, &sum->l1);
     replay_l2(meter, &sum->l2);
     if (filled < 1) {

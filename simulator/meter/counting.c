@@ -24,15 +24,20 @@ struct function_tally *open_tally(struct recorder *recorder, const struct functi
         ARRAY_PUSH(recorder->functions, allocate(1, sizeof(struct function_tally)));
     struct function_tally *tally = recorder->functions.items[function->number];
     if (!tally->plan)
-        *tally = (struct function_tally){plan_of(recorder->meter, function),
+        *tally = (struct function_tally){plan_of(recorder->meter, function), function->code,
+                                         function->code + count,
                                          .steps = allocate(count + 1, sizeof *tally->steps),
                                          .accesses = allocate(count, sizeof *tally->accesses)};
     tally->launch = recorder->launch;
     tally->caller_line = UINT32_MAX;
     memset(tally->steps, 0, (count + 1) * sizeof *tally->steps);
-    for (uint32_t i = 0; i < 2 * count; i++)
-        if (tally->accesses[i / 2][i % 2])
-            tally->accesses[i / 2][i % 2]->sums = (struct access_sums){0};
+    for (uint32_t i = 0; i < 2 * count; i++) {
+        struct access_tally *access = tally->accesses[i / 2][i % 2];
+        if (!access)
+            continue;
+        access->repeats = access->sample_rank = access->region_address = 0;
+        access->sums = (struct access_sums){0};
+    }
     ARRAY_PUSH(recorder->used, tally);
     return tally;
 }
@@ -73,6 +78,7 @@ static void close_block(struct recorder *recorder, struct block_tally *block)
 static void open_launch(struct recorder *recorder)
 {
     recorder->launch = recorder->meter->launch->serial;
+    recorder->latest = NULL;
     recorder->used.count = recorder->l1.count = recorder->l2.count = 0;
     recorder->warp_paths = recorder->span = recorder->shared_span = 0;
     if (recorder->has_atomics) {
@@ -89,6 +95,8 @@ static void on_block_begin(void *state, const void *event)
     struct recorder *recorder = state;
     const struct meter *meter = recorder->meter;
     const struct block_id *id = event;
+    if ((recorder->is_resting = meter->is_resting))
+        return;
     if (recorder->launch != meter->launch->serial)
         open_launch(recorder);
     while (recorder->resident.count <= id->slot)
@@ -109,9 +117,10 @@ static void on_barrier(void *state, const void *event)
 {
     struct recorder *recorder = state;
     const struct barrier_passed *barrier = event;
-    recorder->has_barriers |= barrier->is_whole_block;
-    if (barrier->is_whole_block)
-        end_phase(recorder, recorder->resident.items[barrier->block->slot]);
+    if (recorder->is_resting || !barrier->is_whole_block)
+        return;
+    recorder->has_barriers = true;
+    end_phase(recorder, recorder->resident.items[barrier->block->slot]);
 }
 
 static void on_stretch(void *state, const void *event)
@@ -119,9 +128,10 @@ static void on_stretch(void *state, const void *event)
     struct recorder *recorder = state;
     const struct stretch *stretch = event;
     const struct site *site = &stretch->site;
-    const struct function *function = site_function(site);
-    struct function_tally *tally = tally_of(recorder, function);
-    ptrdiff_t first = site->instruction - function->code, end = stretch->end - function->code;
+    if (recorder->is_resting)
+        return;
+    struct function_tally *tally = tally_at(recorder, site);
+    ptrdiff_t first = site->instruction - tally->code, end = stretch->end - tally->code;
     tally->steps[first].runs++;
     tally->steps[first].lanes += lane_count(site->lanes);
     tally->steps[end].runs--;

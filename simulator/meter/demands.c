@@ -133,6 +133,11 @@ static struct pace pace_of(const struct meter *meter, const struct function_tall
 
 static double dram_bytes(const struct pricing *pricing, const struct access_sums *sums, int state)
 {
+    // Too few lines for any to be in the sample.
+    if (!sums->l2_lines && state == COLD)
+        return (double)smaller(
+            smaller(sums->counts.sectors * SECTOR_BYTES, sums->counts.buffer_bytes),
+            (uint64_t)LINE_BYTES << pricing->meter->l2_shift);
     return l2_scale(pricing->meter, sums) *
            (sums->outcomes.read_bytes[state] +
             sums->outcomes.written_bytes[state] * pricing->written_share[state]);
@@ -209,6 +214,7 @@ static void price_access(const struct pricing *pricing, const struct instruction
         cost->activity = (is_shared ? ACTIVITY_SHARED_LOAD : ACTIVITY_GLOBAL_LOAD) +
                          (instruction->operation - OP_LOAD);
         cost->counts = sums->counts;
+        cost->counts.widest = is_shared ? sums->sample.bytes : instruction->memory.element_bytes;
         cost->counts.cycles = sums->cycles;
         cost->counts.needed_cycles = sums->needed_cycles;
         cost->counts.busiest_word = words_busiest(access->words);

@@ -1,5 +1,37 @@
 #include "simulator/meter/tallies.h"
 
+enum { MOST_REPEATS = 4096 };
+
+// A timing loop launches the same again and again. Unless its costs are wanted, it is measured only
+// until two launches have run equally many instructions, and again if one does not.
+struct repeat {
+    uint64_t instructions;
+    bool is_steady;
+    struct measured_launch measured;
+};
+
+static struct repeat *find_repeat(struct meter *meter, const struct launch *launch)
+{
+    uint64_t key = hash_bytes((uintptr_t)launch->kernel + launch->dynamic_shared_bytes,
+                              meter->program->parameters->bytes, launch->kernel->parameter_bytes);
+    key = hash_bytes(hash_bytes(key, launch->grid, sizeof launch->grid), launch->block,
+                     sizeof launch->block);
+    struct repeat *repeat = table_get(&meter->repeats, key, NULL, 0);
+    if (!repeat && meter->repeats.count < MOST_REPEATS)
+        table_set(&meter->repeats, key, NULL, 0, repeat = allocate(1, sizeof *repeat));
+    return repeat;
+}
+
+static void report_repeat(struct meter *meter, const struct launch *launch)
+{
+    struct measured_launch measured = meter->repeat->measured;
+    measured.launch = launch;
+    measured.warm_microseconds *=
+        (double)launch->instructions / (double)meter->repeat->instructions;
+    meter->repeat->is_steady = launch->instructions == meter->repeat->instructions;
+    events_report(meter->events, EVENT_LAUNCH_MEASURED, &measured);
+}
+
 static struct recorder *recorder_at(struct meter *meter, unsigned index)
 {
     while (meter->recorders.count <= index)
@@ -25,6 +57,8 @@ static void on_launch_begin(void *state, const void *event)
 {
     struct meter *meter = state;
     meter->launch = event;
+    meter->repeat = meter->events->listeners[EVENT_COST].count ? NULL : find_repeat(meter, event);
+    meter->is_resting = meter->repeat && meter->repeat->is_steady;
     caches_fit_memory(meter);
     division_begin(meter);
 }
@@ -59,6 +93,8 @@ static double fetching_microseconds(const struct meter *meter, const struct reco
 static void on_launch_end(void *state, const void *event)
 {
     struct meter *meter = state;
+    if (meter->is_resting)
+        report_repeat(meter, event);
     struct recorder *sum = add_up(meter);
     if (!sum)
         return;
@@ -79,6 +115,10 @@ static void on_launch_end(void *state, const void *event)
         sum->span,
         sum->shared_span,
     };
+    uint64_t instructions = measured.launch->instructions;
+    if (meter->repeat)
+        *meter->repeat = (struct repeat){
+            instructions, instructions && instructions == meter->repeat->instructions, measured};
     events_report(meter->events, EVENT_LAUNCH_MEASURED, &measured);
 }
 

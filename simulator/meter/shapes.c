@@ -9,44 +9,51 @@ enum { BANKS = 32, BANK_BYTES = 4, WIDEST_ACCESS = 16 };
 // A float has no atomic addition in shared memory, and takes turns of a compare-and-swap loop.
 enum { CYCLES_PER_SWAP = 8 };
 
-// Sorts by counting, for each lane, the lanes below it: that takes no branch.
+// Sorts by counting, for each lane, the lanes below it. Scattered accesses come here every time, so
+// these functions avoid branches that depend on the addresses.
 static void find_places(struct shape *shape)
 {
+    typedef int32_t signed_octet __attribute__((vector_size(32), may_alias));
     const int32_t *distances = (const int32_t *)shape->distances;
-    alignas(32) int32_t ranks[WARP_SIZE] = {0};
-    for (unsigned other = 0; other < WARP_SIZE; other++)
-        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-            ranks[lane] += distances[other] < distances[lane];
-    int32_t sorted[WARP_SIZE];
-    uint32_t taken = 0;
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        sorted[ranks[lane]] = distances[lane];
-        taken |= 1U << ranks[lane];
+    signed_octet ranks[OCTETS_PER_WARP] = {0};
+    for (unsigned other = 0; other < WARP_SIZE; other++) {
+        FOR_EACH_OCTET(o)
+        ranks[o] -= ((const signed_octet *)distances)[o] > distances[other];
     }
-    shape->place_count = 0;
+    int32_t sorted[WARP_SIZE];
+    uint32_t taken = 0, count = 0, absent = WARP_SIZE - lane_count(shape->lanes);
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+        int32_t rank = ranks[lane / OCTET_LANES][lane % OCTET_LANES];
+        sorted[rank] = distances[lane];
+        taken |= 1U << rank;
+    }
     FOR_EACH_LANE(rank, taken)
     {
-        uint32_t later = rank_rest & (rank_rest - 1);
-        uint32_t absent = sorted[rank] ? 0 : WARP_SIZE - lane_count(shape->lanes);
-        shape->places[shape->place_count].distance = sorted[rank];
-        shape->places[shape->place_count++].lanes =
-            (later ? first_lane(later) : WARP_SIZE) - rank - absent;
+        uint32_t next =
+            (uint32_t)__builtin_ctzll((rank_rest & (rank_rest - 1)) | 1ULL << WARP_SIZE);
+        shape->places[count].distance = sorted[rank];
+        shape->places[count++].lanes = next - rank - absent * (sorted[rank] == 0);
     }
+    shape->place_count = count;
 }
 
 static void find_runs(struct shape *shape, uint32_t bytes)
 {
-    shape->run_count = shape->aligned_sectors = 0;
+    uint32_t index = 0, length = 0, sectors = 0, nearest = UINT32_MAX;
+    uint32_t end = (uint32_t)shape->places[0].distance;
     for (uint32_t i = 0; i < shape->place_count; i++) {
-        int32_t distance = shape->places[i].distance;
-        if (i == 0 || (uint32_t)distance - (uint32_t)shape->places[i - 1].distance > bytes) {
-            shape->runs[shape->run_count].distance = distance;
-            shape->runs[shape->run_count++].bytes = 0;
-        }
-        shape->runs[shape->run_count - 1].bytes += bytes;
+        uint32_t gap = (uint32_t)shape->places[i].distance - end;
+        index += gap != 0;
+        length &= 0 - (uint32_t)(gap == 0);
+        sectors += length % SECTOR_BYTES == 0;
+        nearest = gap - 1 < nearest ? gap - 1 : nearest;
+        end += gap + bytes;
+        shape->runs[index].bytes = length += bytes;
+        shape->runs[index].distance = (int32_t)(end - length);
     }
-    for (uint32_t i = 0; i < shape->run_count; i++)
-        shape->aligned_sectors += (shape->runs[i].bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    shape->run_count = index + 1;
+    shape->aligned_sectors = sectors;
+    shape->runs_are_apart = nearest >= LINE_BYTES;
     shape->bytes = shape->place_count * bytes;
 }
 
@@ -152,43 +159,46 @@ static void count_passes(struct shape *shape, const struct access *access, const
         count_wide_passes(shape, access, step->merged_bytes, &shape->cycles, &shape->needed_cycles);
 }
 
-void shape_update(struct shape *shape, const struct access *access, const struct step *step)
+void shape_take(struct shape *shape, const struct access *access, const struct step *step)
 {
-    uint32_t lanes = access->site.lanes, first = access->offsets[first_lane(lanes)];
-    uint32_t phase = (first + (uint32_t)access->region->address) &
-                     ((step->merged_bytes ? WIDEST_ACCESS : BANK_BYTES) - 1);
-    octet changes = {0};
+    uint32_t first = access->offsets[first_lane(access->site.lanes)];
     FOR_EACH_OCTET(o)
-    changes |= (((const octet *)access->offsets)[o] - first) ^ ((const octet *)shape->distances)[o];
-    if (octet_is_zero(changes) && lanes == shape->lanes && phase == shape->phase)
-        return;
-
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-        shape->distances[lane] = access->offsets[lane] - first;
-    shape->lanes = lanes;
-    shape->phase = phase;
+    ((octet *)shape->distances)[o] = ((const octet *)access->offsets)[o] - first;
+    shape->lanes = access->site.lanes;
+    shape->lane_bytes = access->bytes;
+    shape->phase_mask = (step->merged_bytes ? WIDEST_ACCESS : BANK_BYTES) - 1;
+    shape->phase = (first + (uint32_t)access->region->address) & shape->phase_mask;
     find_places(shape);
     find_runs(shape, access->bytes);
     find_stride(shape);
     count_passes(shape, access, step);
 }
 
+// An aligned access never straddles two sectors.
 unsigned shape_lines(const struct shape *shape, uint64_t address, struct line_use *uses)
 {
-    struct line_use *last = NULL;
-    for (uint32_t i = 0; i < shape->run_count; i++) {
-        uint64_t start = address + (uint64_t)(int64_t)shape->runs[i].distance;
-        for (uint64_t end = start + shape->runs[i].bytes, stop; start < end; start = stop) {
-            uint64_t line = start / LINE_BYTES;
-            stop = smaller(end, (line + 1) * LINE_BYTES);
-            if (!last || last->line != line)
-                *(last = last ? last + 1 : uses) = (struct line_use){.line = line};
-            last->sectors |= (2U << (stop - 1) % LINE_BYTES / SECTOR_BYTES) -
-                             (1U << start % LINE_BYTES / SECTOR_BYTES);
-            last->bytes += stop - start;
+    uint64_t latest = (address + (uint64_t)(int64_t)shape->places[0].distance) / LINE_BYTES;
+    unsigned index = 0, sectors = 0, bytes = 0;
+    if (shape->run_count == 1) {
+        uint64_t start = address + (uint64_t)(int64_t)shape->runs[0].distance;
+        for (uint64_t end = start + shape->bytes, stop; start < end; start = stop, latest++) {
+            stop = smaller(end, (latest + 1) * LINE_BYTES);
+            sectors = (2U << (stop - 1) % LINE_BYTES / SECTOR_BYTES) -
+                      (1U << start % LINE_BYTES / SECTOR_BYTES);
+            uses[index++] = (struct line_use){latest, (uint8_t)sectors, (uint8_t)(stop - start)};
         }
+        return index;
     }
-    return last ? (unsigned)(last - uses) + 1 : 0;
+    for (uint32_t i = 0; i < shape->place_count; i++) {
+        uint64_t start = address + (uint64_t)(int64_t)shape->places[i].distance;
+        unsigned same = 0 - (unsigned)(start / LINE_BYTES == latest);
+        index += same + 1;
+        latest = start / LINE_BYTES;
+        sectors = (sectors & same) | 1U << start % LINE_BYTES / SECTOR_BYTES;
+        bytes = (bytes & same) + shape->lane_bytes;
+        uses[index] = (struct line_use){latest, (uint8_t)sectors, (uint8_t)bytes};
+    }
+    return index + 1;
 }
 
 unsigned local_lines(const struct access *access, uint64_t stack, struct line_use *uses)

@@ -15,11 +15,9 @@ static void add_accesses(struct access_sums *sum, const struct access_sums *part
     sum->host_sectors += part->host_sectors;
     sum->is_unlisted |= part->is_unlisted;
     sum->is_local |= part->is_local;
-    if (part->sample_cost > sum->sample_cost ||
-        (part->sample_cost == sum->sample_cost && part->sample.block < sum->sample.block)) {
-        sum->sample_cost = part->sample_cost;
+    if (sample_rank(part->sample.cost, part->sample.block, part->sample.warp) >
+        sample_rank(sum->sample.cost, sum->sample.block, sum->sample.warp))
         sum->sample = part->sample;
-    }
 }
 
 static void add_function(struct recorder *recorder, const struct function_tally *part)
@@ -38,6 +36,7 @@ static void add_function(struct recorder *recorder, const struct function_tally 
             struct access_tally *access = part->accesses[i][is_shared];
             if (!access)
                 continue;
+            settle_repeats(access, is_shared);
             access->sum = access_tally(sum, i, is_shared);
             if (sum != part)
                 add_accesses(&access->sum->sums, &access->sums);

@@ -25,6 +25,9 @@ struct word_counts;
 
 // One instruction's accesses to shared memory, or to any other, in a launch.
 struct access_tally {
+    uint64_t repeats; // of its shape, which are not in the sums yet
+    uint64_t sample_rank, region_address;
+    enum region_kind region_kind;
     struct shape shape;
     struct word_counts *words; // of an atomic's line, or NULL
     struct access_tally *sum;  // of all cores, once the launch has ended
@@ -32,7 +35,7 @@ struct access_tally {
         struct profile_counts counts;
         uint64_t stride_votes;
         uint64_t cycles, needed_cycles;          // of shared memory and L1
-        uint64_t lines, l2_lines, sample_cost;   // the second: those in L2's sample
+        uint64_t lines, l2_lines;                // the second: those in L2's sample
         uint64_t written_quarters, atomic_turns; // the first: of sectors, as L2 is kept busy
         uint64_t host_sectors;
         bool is_unlisted; // constant memory, textures and arrays have rules of their own
@@ -42,6 +45,12 @@ struct access_tally {
     } sums;
 };
 
+// The access that is shown is the costliest, and of those the first of the first block.
+static inline uint64_t sample_rank(uint32_t cost, uint64_t block, uint32_t warp)
+{
+    return ((uint64_t)cost << 56) - block * MAX_BLOCK_WARPS - warp;
+}
+
 struct step_tally {
     int64_t runs, lanes; // less those of the instruction before, until the launch ends
     uint64_t jumps, splits;
@@ -49,20 +58,23 @@ struct step_tally {
 
 struct function_tally {
     const struct plan *plan;
+    const struct instruction *code, *code_end;
     uint64_t launch;
     source_line caller_line;
     struct step_tally *steps;
     struct access_tally *(*accesses)[2]; // by instruction, and then whether it is shared memory
 };
 
+// From the least significant: the block, the accesses that the warp has made, and the block's wave.
+enum { WHEN_BLOCK, WHEN_TIME, WHEN_WAVE, WHEN_PARTS };
+
 // One line of an access, for the caches.
 struct touch {
-    uint64_t time; // the block's wave, and then how many accesses the warp has made
-    uint64_t order;
-    struct line_use use;
-    struct access_tally *tally;
+    uint32_t when[WHEN_PARTS];
     uint8_t kind; // enum access_kind
     bool bypasses_l1, ends_access;
+    struct line_use use;
+    struct access_tally *tally;
 };
 
 typedef ARRAY(struct touch) touches;
@@ -80,7 +92,7 @@ struct warp_tally {
 
 struct block_tally {
     bool is_open, is_sampled;
-    uint64_t index, wave, work, path, touches, l2_touches;
+    uint64_t index, wave, work, path, l2_touches;
     struct recent_line {
         uint64_t line;
         uint32_t time;
@@ -94,12 +106,13 @@ struct recorder {
     struct meter *meter;
     uint64_t launch;
     ARRAY(struct function_tally *) functions; // by their numbers
+    struct function_tally *latest;            // of those, or NULL
     ARRAY(struct function_tally *) used;      // in this launch
     ARRAY(struct block_tally *) resident;     // by slot
     ARRAY(struct word_counts *) words;
-    touches l1, l2;
+    touches l1, l2, spare;
     uint64_t warp_paths, span, shared_span;
-    bool has_barriers, has_atomics;
+    bool is_resting, has_barriers, has_atomics;
     uint64_t atomic_turns[ATOMIC_SECTORS], float_turns[ATOMIC_SECTORS];
 };
 
@@ -122,7 +135,11 @@ struct meter {
     struct cache l1, l2;
     unsigned l2_shift; // one line in 2 to this power is followed through L2
 
+    struct table repeats; // see meter.c
+
     // The running launch.
+    struct repeat *repeat; // or NULL
+    bool is_resting;       // since it is taken to be as long as the last like it
     const struct launch *launch;
     struct launch_model model;
     uint64_t blocks, wave_blocks, sampled_multiprocessor;
@@ -144,6 +161,14 @@ static inline struct function_tally *tally_of(struct recorder *recorder,
                : open_tally(recorder, function);
 }
 
+static inline struct function_tally *tally_at(struct recorder *recorder, const struct site *site)
+{
+    struct function_tally *latest = recorder->latest;
+    return latest && site->instruction >= latest->code && site->instruction < latest->code_end
+               ? latest
+               : (recorder->latest = tally_of(recorder, site_function(site)));
+}
+
 static inline struct access_tally *access_tally(struct function_tally *tally, uint32_t index,
                                                 bool is_shared)
 {
@@ -152,6 +177,7 @@ static inline struct access_tally *access_tally(struct function_tally *tally, ui
 }
 
 // accesses.c
+void settle_repeats(struct access_tally *tally, bool is_shared);
 void recorder_listen_to_accesses(struct recorder *recorder, struct events *events);
 
 // sums.c. The first `part` is `sum` itself.
