@@ -44,6 +44,44 @@ test_canvas() {
     [[ $(cat out/canvas.csv) == "Student,ID,SIS User ID,SIS Login ID,Section,scan" ]]
 }
 
+test_two_downloads_from_canvas() {
+    put in/first/ada_1_10_student_func.cu
+    put in/first/bo_2_20_student_func.cu
+    put in/first/cy_3_30_student_func.cu
+    put in/first/di_4_40_essay.pdf
+    cp -r in/first in/again
+    rm in/again/cy_*
+    put in/again/ada_LATE_1_11_student_func-1.cu
+    put in/again/ed_LATE_5_50_student_func.cu
+    look_at in
+    rows 'map([.student, .id, .file, .late]) == [["ada", "1", "student_func-1.cu", "yes"], ["bo", "2", "student_func.cu", "no"],
+          ["cy", "3", "student_func.cu", "no"], ["di", "4", "", "no"], ["ed", "5", "student_func.cu", "yes"]]'
+    row ada '.note == "student_func.cu is an earlier attempt" and .guess == ""'
+    cp out/grades.csv both.csv
+
+    # One still zipped, with a folder around it; and then one at the top.
+    mkdir wrapped && mv in/again wrapped/submissions
+    pack "in/submissions (1).zip" wrapped
+    look_at in
+    cmp both.csv out/grades.csv
+    mv in/first/* in && rmdir in/first
+    look_at in
+    cmp both.csv out/grades.csv
+}
+
+test_own_folders_with_names_like_those_of_canvas() {
+    local name student number=1000
+    for name in ps_3_1_scan.cu ps_3_1_STUDENT.cu STUDENT_3_1_scan.cu hw_3_NUMBER_scan.cu hw_NUMBER_1_scan.cu; do
+        rm -rf in
+        for student in ada bo cy; do
+            number=$((number + 1))
+            put "in/$student/$(sed "s/STUDENT/$student/; s/NUMBER/$number/" <<<"$name")"
+        done
+        look_at in
+        rows 'map(.student) == ["ada", "bo", "cy"]'
+    done
+}
+
 test_the_entry_point_comes_before_the_attempt() {
     local blur="void your_gaussian_blur() {}"
     put in/doe_1_10_student_func.cu
