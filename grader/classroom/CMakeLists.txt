@@ -1,5 +1,6 @@
 # These need no optional library: `cs344 grade` reads key files too, and `doctor` tries the sandbox.
-set(basics csv.c folder.c handout.c handout_page.c key.c key_deductions.c sandbox.c speed.c trial.c)
+set(basics csv.c folder.c handout.c handout_page.c key.c key_deductions.c sandbox.c speed.c
+           speed_estimate.c trial.c)
 add_library(cs344_classroom_basics STATIC ${basics})
 target_link_libraries(cs344_classroom_basics PUBLIC cs344_bench cs344_report cs344_registry)
 

@@ -116,7 +116,7 @@ static void settle(struct choice *choice, const GPtrArray *left, const GPtrArray
         choice->problem = text_printable(first->problem);
     } else {
         choice->file = g_strdup(first->file->path);
-        choice->digest = g_strdup(first->source->digest);
+        choice->source = source_ref(first->source);
         choice->is_late = first->file->is_late || includes_late_file(first->source, files);
     }
 }
@@ -142,7 +142,7 @@ static void choose(const struct chooser *chooser, const GArray *candidates, cons
                  !g_ptr_array_find(left, other, NULL)) {
             g_ptr_array_add(chooser->notes,
                             g_strconcat(other->file->path, " was passed over", NULL));
-            if (choice->file && !g_str_equal(other->source->digest, choice->digest))
+            if (choice->file && !g_str_equal(other->source->digest, choice->source->digest))
                 g_ptr_array_add(rivals, other->file->path);
         }
     }
@@ -183,7 +183,7 @@ void choice_clear(struct choice *choice)
 {
     g_free(choice->folder);
     g_free(choice->file);
-    g_free(choice->digest);
+    g_clear_pointer(&choice->source, source_unref);
     g_free(choice->problem);
     g_free(choice->note);
     g_clear_pointer(&choice->guesses, g_ptr_array_unref);

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "grader/classroom/students.h"
+#include "grader/compile/source.h"
 #include "grader/sets/set.h"
 
 struct choice {
-    char *folder; // holds a copy of the student's source files, and nothing else
-    char *file;   // from that folder; NULL if there is none to grade
-    char *digest; // of the file and the headers that it includes
+    char *folder;          // holds a copy of the student's source files, and nothing else
+    char *file;            // from that folder; NULL if there is none to grade
+    struct source *source; // that file and the headers that it includes, or NULL
     bool is_late;
 
     const char

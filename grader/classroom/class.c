@@ -1,13 +1,18 @@
 // The course of `cs344 class`: read the download, recall what is known, grade the rest, and write
 // the tables.
+#include <string.h>
+
 #include "grader/classroom/folder.h"
 #include "grader/classroom/gradebook.h"
 #include "grader/classroom/key.h"
 #include "grader/classroom/queue.h"
 #include "grader/classroom/sandbox.h"
 #include "grader/classroom/slurm.h"
+#include "grader/classroom/speed.h"
+#include "grader/classroom/speed_estimate.h"
 #include "grader/compile/device.h"
 #include "grader/sets/code.h"
+#include "grader/support/paths.h"
 
 struct class
 {
@@ -37,7 +42,7 @@ static void class_clear(struct class *class)
     g_clear_pointer(&class->book.notices, g_ptr_array_unref);
     g_clear_pointer(&class->book.files, g_ptr_array_unref);
     for (int i = 0; i < PLATFORM_COUNT; i++)
-        roster_free(class->book.rosters[i]);
+        roster_unref(class->book.rosters[i]);
     g_clear_pointer(&class->students, g_ptr_array_unref);
     g_clear_pointer(&class->uploads, g_ptr_array_unref);
     ledger_close(&class->ledger);
@@ -87,21 +92,13 @@ static bool recall_rows(struct class *class, GError **error)
     return true;
 }
 
-static double max_score(const struct grade_options *options)
-{
-    double total = options->speed.points + requirements_points(&options->requirements);
-    for (int i = 0; i < PART_COUNT; i++)
-        total += options->weights[i];
-    return total;
-}
-
 // Nothing is written until all that the user has given is known to be sound.
 static bool class_open(struct class *class, GError **error)
 {
     const struct class_options *options = class->options;
     class->pending = g_ptr_array_new();
     class->book = (struct gradebook){options, g_array_new(FALSE, TRUE, sizeof(struct row)),
-                                     .max_score = max_score(&options->grading),
+                                     .max_score = options_max_score(&options->grading),
                                      .notices = g_ptr_array_new_with_free_func(g_free),
                                      .files = g_ptr_array_new_with_free_func(g_free)};
     g_array_set_clear_func(class->book.rows, row_clear);
@@ -120,8 +117,9 @@ static bool class_open(struct class *class, GError **error)
 
 static void warn_of_public_seed(const struct class_options *options)
 {
-    if (options->grading.seed == PUBLIC_SEED)
-        fprintf(stderr, "Warning: %s\n", PUBLIC_SEED_WARNING);
+    const char *warning = options_seed_warning(&options->grading);
+    if (warning)
+        fprintf(stderr, "Warning: %s\n", warning);
 }
 
 static bool check_devices(const struct class *class, bool *has_gpu, GError **error)
@@ -138,7 +136,7 @@ static bool check_devices(const struct class *class, bool *has_gpu, GError **err
         if (!*has_gpu && is_needed)
             return fail(error, EXIT_CANNOT_GRADE, "%s a GPU, but %s.",
                         options_need_gpu(&options->grading)
-                            ? "the key's points for scale or speed need"
+                            ? "the key's points for scale or timed speed need"
                             : "the options ask for",
                         device.problem);
     }
@@ -161,6 +159,21 @@ static char **open_sandbox(const struct class *class, bool has_gpu, GError **err
     return sandbox;
 }
 
+// The folder keeps the estimate, for other shards and later runs.
+static bool estimate_solution(const struct class *class, struct grade_options *grading,
+                              GError **error)
+{
+    g_autofree char *store =
+        g_build_filename(class->options->output, STATE_FOLDER, SPEED_STORE, NULL);
+    if (!speed_is_estimated(&grading->speed) ||
+        speed_store_recall(grading, class->ledger.rules, store))
+        return true;
+    if (!speed_estimate_solution(class->lab, grading, error))
+        return false;
+    g_autofree char *text = speed_store_text(grading, class->ledger.rules);
+    return file_write(store, text, strlen(text), error);
+}
+
 static bool grade_pending(struct class *class, GError **error)
 {
     const struct class_options *options = class->options;
@@ -172,6 +185,8 @@ static bool grade_pending(struct class *class, GError **error)
         (!options->goes_without_sandbox && !(sandbox = open_sandbox(class, has_gpu, error))))
         return false;
     struct grade_options grading = options->grading;
+    if (!estimate_solution(class, &grading, error))
+        return false;
     grading.sandbox = (const char *const *)sandbox;
     grading.keep_arrays = true;
     warn_of_public_seed(options);
@@ -220,6 +235,8 @@ bool class_submit(const struct class_options *options, const struct slurm_reques
     struct class class = {.options = options};
     bool is_open = class_open(&class, error);
     unsigned pending = is_open ? class.pending->len : 0;
+    struct grade_options grading = options->grading;
+    is_open = is_open && (pending == 0 || estimate_solution(&class, &grading, error));
     class_clear(&class);
     if (!is_open || !slurm_submit(options, request, pending, error))
         return false;

@@ -4,11 +4,7 @@
 
 #include "grader/grading/grade.h"
 
-enum { MAX_DEVICES = 64, PUBLIC_SEED = 1 };
-
-#define PUBLIC_SEED_WARNING                                                                    \
-    "These grades use the public seed, whose inputs the students have had. Give a --key with " \
-    "a seed of your own."
+enum { MAX_DEVICES = 64 };
 
 // For one set.
 struct class_options {
@@ -21,6 +17,7 @@ struct class_options {
     const char *assignment;     // the name of the column in Canvas, or NULL
     bool allows_library;        // whatever the key says
     const char *const *rosters; // those of all sets in this run, ending with NULL
+    GPtrArray *parsed_rosters;  // the same, once a set has read them; all sets share the list
     bool forgets;
     bool shares_key;               // it has been given for all sets in this run
     bool has_key_of_term;          // it has not been given, and the set is new
@@ -49,10 +46,10 @@ struct slurm_request {
 bool class_submit(const struct class_options *options, const struct slurm_request *request,
                   GError **error);
 
-// Writes a zip to upload to Gradescope. `key_file` may be NULL.
-bool gradescope_export(const struct problem_set *set, const char *key_file, const char *output,
-                       GError **error);
+// Writes a zip to upload to Gradescope. `options` come from `key_file`, which may be NULL.
+bool gradescope_export(const struct grade_options *options, const char *key_file,
+                       const char *output, GError **error);
 
 // What that zip runs: grades the one submission in `folder`, and writes `output` in time.
-bool gradescope_grade(const struct grade_options *options, const char *folder, const char *output,
-                      GError **error);
+bool gradescope_grade(const struct grade_options *options, const char *key_file, const char *folder,
+                      const char *output, GError **error);

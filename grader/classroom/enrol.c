@@ -55,12 +55,32 @@ static bool has_alias(const struct enrolment *enrolment, const char *text)
     return g_strv_contains((const char *const *)enrolment->aliases, lower);
 }
 
+static enum platform first_enrolled(const struct student *student)
+{
+    enum platform platform = 0;
+    while (platform < PLATFORM_COUNT && !student->enrolled[platform])
+        platform++;
+    return platform;
+}
+
 const char *student_id(const struct student *student)
 {
-    for (int i = 0; i < PLATFORM_COUNT && !*student->id; i++)
-        if (student->enrolled[i])
-            return student->enrolled[i]->id;
-    return student->id;
+    enum platform platform = first_enrolled(student);
+    return *student->id || platform == PLATFORM_NONE ? student->id
+                                                     : student->enrolled[platform]->id;
+}
+
+enum platform student_platform(const struct student *student)
+{
+    return *student->id           ? student->platform
+           : *student_id(student) ? first_enrolled(student)
+                                  : PLATFORM_NONE;
+}
+
+const char *student_login(const struct student *student)
+{
+    enum platform platform = first_enrolled(student);
+    return platform == PLATFORM_NONE ? "" : student->enrolled[platform]->login;
 }
 
 bool student_answers_to(const struct student *student, const char *text)

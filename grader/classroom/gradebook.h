@@ -81,6 +81,7 @@ bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GErr
 bool term_publish(const char *folder, GError **error);
 
 double row_number(const struct row *row, const char *field);
+double row_speedup_over_solution(const struct row *row); // timed or estimated; or NaN
 
 // The kind of the first error, or of what kept the student from being graded; and the same in
 // words.

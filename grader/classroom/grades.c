@@ -1,11 +1,19 @@
-// grades.csv, which holds nothing that differs from one machine or run to the next.
+// grades.csv, which holds nothing but timed speed that differs from one machine or run to the next.
 #include <math.h>
 
 #include "grader/classroom/gradebook.h"
+#include "grader/classroom/speed.h"
 
 double row_number(const struct row *row, const char *field)
 {
     return json_number_value(json_object_get(row->result, field));
+}
+
+double row_speedup_over_solution(const struct row *row)
+{
+    const json_t *speed = json_object_get(row->result, "speed");
+    double speedup = json_number_value(json_object_get(speed, "speedup"));
+    return speedup > 0 ? speedup_rounded(speedup) : NAN;
 }
 
 const char *row_cause(const struct row *row)
@@ -86,14 +94,10 @@ static void add_grades(GString *table, const struct gradebook *book, const struc
     add_points(table, row, json_object_get(row->result, "score"));
     add_sentences(table, row->reasons);
     add_sentences(table, guesses);
-    const struct student *student = row->student;
-    const struct enrolment *enrolment =
-        student->enrolled[student->enrolled[PLATFORM_CANVAS] ? PLATFORM_CANVAS : PLATFORM_MOODLE];
-    enum platform platform = *student->id                         ? student->platform
-                             : student->enrolled[PLATFORM_CANVAS] ? PLATFORM_CANVAS
-                                                                  : PLATFORM_MOODLE;
-    csv_add_text(table, *student_id(student) ? platform_name(platform) : "");
-    csv_add_text(table, enrolment ? enrolment->login : "");
+    enum platform platform = student_platform(row->student);
+    csv_add_text(table, platform == PLATFORM_NONE ? "" : platform_name(platform));
+    csv_add_text(table, student_login(row->student));
+    csv_add_number(table, row_speedup_over_solution(row));
     csv_end_line(table);
 }
 
@@ -104,7 +108,7 @@ char *table_of_grades(const struct gradebook *book)
     bool has_method = false;
     FOR_EACH_ROW (row, book)
         has_method |= total_of(row, "requirements", "max_points") > 0;
-    g_string_append_printf(table, "%s,deducted,earned,adjustment,guess,platform,login\n",
+    g_string_append_printf(table, "%s,deducted,earned,adjustment,guess,platform,login,speedup\n",
                            has_method ? ",method" : "");
     FOR_EACH_ROW (row, book)
         add_grades(table, book, row, has_method);

@@ -8,6 +8,8 @@
 #include "grader/classroom/choice.h"
 #include "grader/classroom/classroom.h"
 #include "grader/classroom/sandbox.h"
+#include "grader/classroom/speed.h"
+#include "grader/classroom/speed_estimate.h"
 #include "grader/report/json.h"
 #include "grader/report/terminal.h"
 #include "grader/support/paths.h"
@@ -76,6 +78,9 @@ static json_t *make_tests(const struct result *result)
     g_autofree char *summary = method_summary(result);
     if (method->weight > 0)
         add_test(tests, "method", method->points, method->weight, true, summary);
+    const struct speed_result *speed = &result->speed;
+    if (speed->weight > 0)
+        add_test(tests, "speed", speed->points, speed->weight, true, speed->summary);
     for (unsigned i = 0; i < result->deductions->len; i++) {
         const struct deduction *deduction = &g_array_index(result->deductions, struct deduction, i);
         g_autofree char *name = g_strconcat("deduction: ", deduction->name, NULL);
@@ -129,7 +134,7 @@ static bool grade_choice(struct autograder *autograder, const struct lab *lab,
     options.file = file;
     options.boundary = choice->folder;
     options.sandbox = (const char *const *)sandbox;
-    struct result *result = sandbox ? grade_file(lab, &options, error) : NULL;
+    struct result *result = sandbox ? grade_with_speed(lab, &options, error) : NULL;
     bool is_done = result && write_final(autograder, result, choice, error);
     result_free(result);
     return is_done;
@@ -169,8 +174,15 @@ static void set_deadline(struct autograder *autograder)
     alarm((unsigned)(seconds - spare / 4));
 }
 
-bool gradescope_grade(const struct grade_options *options, const char *folder, const char *output,
-                      GError **error)
+static void recall_solution(struct grade_options *options, const char *key_file)
+{
+    g_autofree char *folder = g_path_get_dirname(key_file);
+    g_autofree char *store = g_build_filename(folder, SPEED_STORE, NULL);
+    speed_store_recall(options, "", store);
+}
+
+bool gradescope_grade(const struct grade_options *options, const char *key_file, const char *folder,
+                      const char *output, GError **error)
 {
     struct autograder autograder = {*options, output, g_get_monotonic_time()};
     const char *advice = "Please tell your instructor.";
@@ -179,6 +191,8 @@ bool gradescope_grade(const struct grade_options *options, const char *folder, c
                        error))
         return false;
     set_deadline(&autograder);
+    if (speed_is_estimated(&options->speed))
+        recall_solution(&autograder.options, key_file);
     struct lab *lab = lab_open(error);
     bool is_done = lab && grade_folder(&autograder, lab, folder, error);
     lab_close(lab);

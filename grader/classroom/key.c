@@ -2,6 +2,8 @@
 #include "grader/classroom/key.h"
 
 #include "grader/classroom/key_deductions.h"
+#include "grader/grading/estimate.h"
+#include "grader/sets/files.h"
 #include "grader/sets/registry.h"
 #include "grader/support/text.h"
 
@@ -36,19 +38,69 @@ static void read_limits(struct key_file *file, struct case_limits *limits)
         limits->output_bytes = mebibytes << 20;
 }
 
+// A card's own file would have to reach every node, zip and later run unchanged.
+static void read_card(struct key_file *file, struct speed_rule *rule)
+{
+    g_autofree char *name = key_file_text(file, "card");
+    g_autofree char *lower = name ? g_ascii_strdown(name, -1) : NULL;
+    if (!name || (rule->card = card_model_named(lower)))
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct card_model *known = CARD_MODELS; *known->name; known++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", known->name);
+    key_file_fail(file, "card in [speed] cannot be '%s'%s. Name one of %s.", name,
+                  g_str_has_suffix(lower, ".ini") ? ": a key takes no card's file" : "",
+                  names->str);
+}
+
+static void read_basis(struct key_file *file, struct speed_rule *rule)
+{
+    g_autofree char *name = key_file_text(file, "basis");
+    if (name && !rule->card)
+        key_file_fail(file, "basis in [speed] is for an estimate. Name a card too.");
+    for (enum speed_basis basis = 0; name && basis < BASIS_COUNT; basis++) {
+        if (g_str_equal(name, speed_basis_name(basis))) {
+            rule->basis = basis;
+            return;
+        }
+    }
+    if (name)
+        key_file_fail(file, "basis in [speed] is %s or %s, not '%s'.",
+                      speed_basis_name(BASIS_WHOLE_RUN), speed_basis_name(BASIS_FULL_CARD), name);
+}
+
+// The whole class has one case, whatever entry points a file has.
+static void settle_estimated_case(struct key_file *file, struct grade_options *options)
+{
+    struct speed_rule *rule = &options->speed;
+    g_autofree char *skeleton = set_file(options->set, "student_func.cu");
+    if (!rule->test_case)
+        rule->test_case = estimate_usual_case(options->set, skeleton);
+    if (!case_can_be_estimated(options->set, rule->test_case))
+        key_file_fail(file,
+                      "the case '%s' is too large to simulate, so it has no estimate. Name a "
+                      "smaller one, or none.",
+                      rule->test_case->name);
+}
+
 static void read_speed(struct key_file *file, struct grade_options *options)
 {
     struct speed_rule *rule = &options->speed;
-    enter(file, "speed", (const char *[]){"points", "full_at", "zero_at", "case", NULL});
+    enter(file, "speed",
+          (const char *[]){"points", "full_at", "zero_at", "card", "basis", "case", NULL});
     key_file_number(file, "points", 0, MAX_POINTS, &rule->points);
     key_file_number(file, "full_at", 0, 1000, &rule->full_at);
     key_file_number(file, "zero_at", 0, 1000, &rule->zero_at);
     if (rule->zero_at >= rule->full_at)
         key_file_fail(file, "in [speed], zero_at must be less than full_at.");
+    read_card(file, rule);
+    read_basis(file, rule);
     g_autofree char *name = key_file_text(file, "case");
     g_autoptr(GError) problem = NULL;
     if (name && !(rule->test_case = case_find(options->set, name, &problem)))
         key_file_fail(file, "%s", problem->message);
+    else if (rule->card)
+        settle_estimated_case(file, options);
 }
 
 static void read_visibility(struct key_file *file, const char *name, const char **visibility)
@@ -89,12 +141,9 @@ static void read_settings(struct key_file *file, struct grade_options *options)
     requirements_read(file, options->set, &options->requirements);
 
     enter(file, "weights", (const char *[]){"course", "edge", "safety", "scale", NULL});
-    double total = options->speed.points + requirements_points(&options->requirements);
-    for (enum part part = 0; part < PART_COUNT; part++) {
+    for (enum part part = 0; part < PART_COUNT; part++)
         key_file_number(file, part_name(part), 0, MAX_POINTS, &options->weights[part]);
-        total += options->weights[part];
-    }
-    if (total == 0)
+    if (options_max_score(options) == 0)
         key_file_fail(file, "all its weights are 0.");
     key_read_deductions(file, options);
 }
@@ -122,6 +171,8 @@ char *key_describe(const struct grade_options *options)
                            options->limits.time_factor, options->limits.memory_bytes,
                            options->limits.output_bytes, speed->points, speed->full_at,
                            speed->zero_at, speed->test_case ? speed->test_case->name : "");
+    if (speed->card)
+        g_string_append_printf(text, " %s %s", speed->card->name, speed_basis_name(speed->basis));
     for (unsigned i = 0; i < options->requirements.count; i++) {
         const struct requirement *one = &options->requirements.list[i];
         g_string_append_printf(text, " %d %s %a %d %a %s", one->measure,
@@ -134,7 +185,23 @@ char *key_describe(const struct grade_options *options)
     return g_string_free(text, FALSE);
 }
 
+double options_max_score(const struct grade_options *options)
+{
+    double total = options->speed.points + requirements_points(&options->requirements);
+    for (int i = 0; i < PART_COUNT; i++)
+        total += options->weights[i];
+    return total;
+}
+
+const char *options_seed_warning(const struct grade_options *options)
+{
+    return options->seed == PUBLIC_SEED
+               ? "This grades with the public seed, so students can see its very inputs. Give "
+                 "--key a file with a seed of your own: see docs/keys.md."
+               : NULL;
+}
+
 bool options_need_gpu(const struct grade_options *options)
 {
-    return options->weights[PART_SCALE] > 0 || options->speed.points > 0;
+    return options->weights[PART_SCALE] > 0 || (options->speed.points > 0 && !options->speed.card);
 }

@@ -10,6 +10,7 @@
 
 #include "grader/classroom/folder.h"
 #include "grader/classroom/key.h"
+#include "grader/classroom/speed.h"
 #include "grader/report/html.h"
 #include "grader/report/json.h"
 #include "grader/sets/files.h"
@@ -50,6 +51,15 @@ static char *student_path(const struct ledger *ledger, const char *folder, const
     return g_strconcat(ledger->options->output, "/", folder, "/", row->student->slug, ending, NULL);
 }
 
+static void digest_solution(const struct problem_set *set, GChecksum *checksum)
+{
+    g_autofree char *path = set_solution_file(set, "solution.cu");
+    struct source *source = set_read_source(set, path, NULL, NULL);
+    if (source)
+        g_checksum_update(checksum, (guchar *)source->digest, -1);
+    g_clear_pointer(&source, source_unref);
+}
+
 static char *digest_rules(const struct class_options *options, const struct lab *lab)
 {
     const struct grade_options *grading = &options->grading;
@@ -58,6 +68,8 @@ static char *digest_rules(const struct class_options *options, const struct lab 
         g_strdup_printf("%s %d %s", lab->toolkit.version, options->goes_without_sandbox, settings);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     set_digest(grading->set, checksum);
+    if (speed_is_estimated(&grading->speed))
+        digest_solution(grading->set, checksum);
     g_autofree char *simulator = path_of_library("libcs344_simulator.a");
     g_checksum_update(checksum, (guchar *)rules, -1);
     file_digest("/proc/self/exe", checksum);
@@ -147,7 +159,8 @@ void ledger_recall(const struct ledger *ledger, struct row *row)
 {
     if (!row->choice.file)
         return;
-    row->fingerprint = g_strjoin(" ", ledger->rules, row->choice.digest, row->choice.file, NULL);
+    row->fingerprint =
+        g_strjoin(" ", ledger->rules, row->choice.source->digest, row->choice.file, NULL);
     g_autofree char *receipt_path = student_path(ledger, STATE_FOLDER, row, ".receipt");
     g_autofree char *report_path = student_path(ledger, "reports", row, ".json");
     g_autofree char *page_path = student_path(ledger, "reports", row, ".html");

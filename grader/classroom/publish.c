@@ -4,6 +4,7 @@
 
 #include "grader/classroom/folder.h"
 #include "grader/classroom/gradebook.h"
+#include "grader/classroom/key.h"
 #include "grader/similarity/similarity.h"
 #include "grader/support/paths.h"
 #include "grader/support/text.h"
@@ -47,20 +48,24 @@ static void mention_doubtful_credit(struct gradebook *book)
     }
 }
 
-static void entry_clear(void *entry)
+// The reason may be a rule that is too strict for this file, which is for a person to judge.
+static void mention_missing_estimates(struct gradebook *book)
 {
-    source_unref((struct source *)((struct similarity_entry *)entry)->source);
+    FOR_EACH_ROW (row, book) {
+        const json_t *speed = json_object_get(row->result, "speed");
+        if (json_object_get(speed, "estimate") && isnan(row_speedup_over_solution(row)) &&
+            g_str_equal(row_text(row, "verdict"), "pass") && isnan(row->adjustment.score))
+            sentences_add(book->notices, "%s passes, but has no points for speed: %s.",
+                          row->student->name, json_string_value(json_object_get(speed, "summary")));
+    }
 }
 
 static struct similarity_report compare_files(const struct gradebook *book)
 {
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct similarity_entry));
-    g_array_set_clear_func(entries, entry_clear);
     FOR_EACH_ROW (row, book) {
-        g_autofree char *path = g_build_filename(row->choice.folder, row->choice.file, NULL);
-        struct similarity_entry entry = {
-            row->student->name, row->student->slug,
-            row->choice.file ? source_read(path, row->choice.folder, NULL) : NULL};
+        struct similarity_entry entry = {row->student->name, row->student->slug,
+                                         row->choice.source};
         g_array_append_vals(entries, &entry, entry.source != NULL);
     }
     return similarity_compare(book->options->grading.set, entries);
@@ -130,13 +135,15 @@ static void print_summary(const struct gradebook *book)
 bool gradebook_publish(struct gradebook *book, const struct ledger *ledger, GError **error)
 {
     const struct class_options *options = book->options;
-    if (options->grading.seed == PUBLIC_SEED)
-        sentences_add(book->notices, "%s", PUBLIC_SEED_WARNING);
+    const char *warning = options_seed_warning(&options->grading);
+    if (warning)
+        sentences_add(book->notices, "%s", warning);
     if (options->has_key_of_term)
         sentences_add(book->notices,
                       "The key is the one that the term was last given. --key chooses another.");
     adjustments_apply(book);
     mention_doubtful_credit(book);
+    mention_missing_estimates(book);
     ledger_remove_others(ledger, book->rows);
     if (!changes_find(book, error) ||
         !write_table(book, "grades.csv", table_of_grades(book), error) ||

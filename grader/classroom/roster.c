@@ -187,7 +187,7 @@ static bool read_rows(struct roster *roster, GError **error)
 
 struct roster *roster_read(const char *path, GError **error)
 {
-    struct roster *roster = g_new0(struct roster, 1);
+    struct roster *roster = g_rc_box_new0(struct roster);
     roster->path = g_strdup(path);
     roster->enrolments = g_array_new(FALSE, FALSE, sizeof(struct enrolment));
     g_array_set_clear_func(roster->enrolments, enrolment_clear);
@@ -195,18 +195,27 @@ struct roster *roster_read(const char *path, GError **error)
     if ((roster->table = csv_read(path, is_heading, &problem)) && read_rows(roster, &problem))
         return roster;
     fail(error, EXIT_USAGE, "cannot use the roster %s: %s", path, problem->message);
-    roster_free(roster);
+    roster_unref(roster);
     return NULL;
 }
 
-void roster_free(struct roster *roster)
+static void roster_clear(void *data)
 {
-    if (!roster)
-        return;
+    struct roster *roster = data;
     g_array_unref(roster->enrolments);
     g_clear_pointer(&roster->table, g_array_unref);
     g_free(roster->path);
-    g_free(roster);
+}
+
+struct roster *roster_ref(struct roster *roster)
+{
+    return g_rc_box_acquire(roster);
+}
+
+void roster_unref(struct roster *roster)
+{
+    if (roster)
+        g_rc_box_release_full(roster, roster_clear);
 }
 
 const struct enrolment *roster_find(const struct roster *roster, const char *id)

@@ -29,7 +29,8 @@ struct roster {
 };
 
 struct roster *roster_read(const char *path, GError **error);
-void roster_free(struct roster *roster);
+struct roster *roster_ref(struct roster *roster);
+void roster_unref(struct roster *roster);
 
 // `roster` may be NULL.
 const struct enrolment *roster_find(const struct roster *roster, const char *id);

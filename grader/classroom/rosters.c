@@ -5,20 +5,33 @@
 #include "grader/classroom/gradebook.h"
 #include "grader/support/paths.h"
 
+static bool parse_given(const struct class_options *options, GError **error)
+{
+    GPtrArray *parsed = options->parsed_rosters;
+    g_ptr_array_set_free_func(parsed, (GDestroyNotify)roster_unref);
+    while (options->rosters[parsed->len]) {
+        struct roster *roster = roster_read(options->rosters[parsed->len], error);
+        if (!roster)
+            return false;
+        g_ptr_array_add(parsed, roster);
+    }
+    return true;
+}
+
 // Of one kind, a single roster is for all sets, and otherwise each set has its own. Moodle numbers
 // its participants anew for each assignment.
 bool rosters_read(const struct class_options *options, struct roster **rosters, GError **error)
 {
     bool is_new = !folder_is_claimed(options->output);
     unsigned counts[PLATFORM_COUNT] = {0};
-    for (const char *const *path = options->rosters; *path; path++) {
-        struct roster *roster = roster_read(*path, error);
-        if (!roster)
-            return false;
-        enum platform platform = roster->platform;
-        bool is_ours = counts[platform]++ <= options->set_index;
-        roster_free(is_ours ? rosters[platform] : roster);
-        rosters[platform] = is_ours ? roster : rosters[platform];
+    if (!parse_given(options, error))
+        return false;
+    for (unsigned i = 0; i < options->parsed_rosters->len; i++) {
+        struct roster *roster = options->parsed_rosters->pdata[i];
+        if (counts[roster->platform]++ > options->set_index)
+            continue;
+        roster_unref(rosters[roster->platform]);
+        rosters[roster->platform] = roster_ref(roster);
     }
     for (enum platform platform = 0; platform < PLATFORM_COUNT; platform++) {
         if (counts[platform] > (platform == PLATFORM_CANVAS) &&

@@ -39,6 +39,8 @@ void students_arrange(GPtrArray *students);
 
 // The download's, or else a roster's; or empty.
 const char *student_id(const struct student *student);
+enum platform student_platform(const struct student *student); // whose ID that is
+const char *student_login(const struct student *student);      // a roster's, or empty
 
 // Whether a name, an ID, a login or an address is the student's.
 bool student_answers_to(const struct student *student, const char *text);

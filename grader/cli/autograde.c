@@ -17,8 +17,10 @@ static enum exit_code autograde(const struct invocation *invocation, GError **er
     // The container shows all of its host's cores, and has half of one.
     options.jobs = 1;
     options.backend = USE_SIMULATOR;
-    return gradescope_grade(&options, invocation->operands[1], output, error) ? EXIT_PASSED
-                                                                              : EXIT_CANNOT_GRADE;
+    return gradescope_grade(&options, option_text(invocation, "key"), invocation->operands[1],
+                            output, error)
+               ? EXIT_PASSED
+               : EXIT_CANNOT_GRADE;
 }
 
 const struct command autograde_command = {

@@ -62,7 +62,7 @@ static bool check_combination(const struct invocation *invocation,
         (options->names_devices || options_need_gpu(&options->grading)))
         return fail(
             error, EXIT_USAGE,
-            "--devices, and points for scale or speed, need a GPU. Leave out --backend sim.");
+            "--devices, and points for scale or timed speed, need a GPU. Leave out --backend sim.");
     return true;
 }
 
@@ -182,8 +182,10 @@ static enum exit_code grade_class(const struct invocation *invocation, GError **
     if (!read_all(invocation, all, error))
         return EXIT_USAGE;
     g_autoptr(GString) problems = g_string_new(NULL);
+    g_autoptr(GPtrArray) rosters = g_ptr_array_new();
     enum exit_code worst = EXIT_PASSED;
     for (unsigned i = 0; i < count; i++) {
+        all[i].parsed_rosters = rosters;
         g_autoptr(GError) problem = NULL;
         if (option_given(invocation, "slurm") ? submit(invocation, &all[i], &problem)
                                               : class_grade(&all[i], &problem))

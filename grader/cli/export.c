@@ -64,13 +64,13 @@ static bool export_gradescope(const struct invocation *invocation, const char *o
         return false;
     if (options_need_gpu(&options))
         return fail(error, EXIT_USAGE,
-                    "Gradescope has no GPU, so the key cannot give points for scale or speed.");
-    if (!gradescope_export(set, option_text(invocation, "key"), output, error))
+                    "Gradescope has no GPU, so the key cannot give points for scale, and those "
+                    "for speed need a card to estimate for, such as card = h100.");
+    if (!gradescope_export(&options, option_text(invocation, "key"), output, error))
         return false;
-    if (options.seed == grade_options_default(set, NULL).seed)
-        fputs("cs344: warning: this autograder uses the public seed, so students can see its very "
-              "inputs. Give --key a file with a seed of your own: see docs/keys.md.\n",
-              stderr);
+    const char *warning = options_seed_warning(&options);
+    if (warning)
+        fprintf(stderr, "cs344: warning: %s\n", warning);
     return true;
 }
 

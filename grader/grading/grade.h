@@ -12,10 +12,20 @@ struct case_limits {
     uint64_t output_bytes;
 };
 
+// What the points for speed need to know of one file's estimated run.
+struct speed_estimate {
+    double microseconds;             // on the rule's basis; 0 if there is no estimate
+    double input_read;               // by kernels, as a share
+    double downloaded, copied_there; // bytes: to the host, and from the device to the device
+};
+
 // The points rise evenly from one ratio to solution.cu's speed to another.
 struct speed_rule {
     double points, zero_at, full_at;
-    const struct test_case *test_case; // or NULL for the set's first benchmark
+    const struct test_case *test_case; // or, on a GPU, NULL for the set's first benchmark
+    const struct card_model *card;     // to estimate for; or NULL to time on a GPU
+    enum speed_basis basis;
+    struct speed_estimate solution; // where many files are graded, it is made beforehand
 };
 
 // The visibilities are in Gradescope's words.

@@ -45,6 +45,7 @@ void result_free(struct result *result)
     g_array_unref(result->deductions);
     diagnosis_clear(&result->diagnosis);
     g_free(result->repeat_options);
+    g_free(result->speed.summary);
     g_free(result);
 }
 
@@ -204,6 +205,16 @@ char *method_summary(const struct result *result)
                                      ? "measured once the course tier passes"
                                      : "only the simulator measures it");
     return g_string_free(summary, FALSE);
+}
+
+enum case_status speed_status(const struct speed_result *speed)
+{
+    return speed->points > 0 ? CASE_PASSED : speed->speedup > 0 ? CASE_FAILED : CASE_SKIPPED;
+}
+
+const char *speed_basis_name(enum speed_basis basis)
+{
+    return (const char *[]){"whole_run", "full_card"}[basis];
 }
 
 const char *status_name(enum case_status status)

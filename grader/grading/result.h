@@ -72,6 +72,21 @@ struct requirement_result {
     double measured, points;
 };
 
+// Which of a profile's times are compared: see struct profile_summary.
+enum speed_basis { BASIS_WHOLE_RUN, BASIS_FULL_CARD, BASIS_COUNT };
+
+// All 0 unless a key file gives points for speed.
+struct speed_result {
+    double points, weight;
+    double speedup; // 0 if there is none
+    char *summary;
+
+    const struct card_model *card; // NULL unless they go by an estimate; the rest is for those
+    enum speed_basis basis;
+    const struct test_case *test_case;
+    double microseconds, solution_microseconds; // 0 without a `speedup`
+};
+
 struct result {
     struct diagnosis diagnosis;
     const struct problem_set *set;
@@ -81,9 +96,7 @@ struct result {
 
     double score, max_score;
     struct part_result parts[PART_COUNT];
-    struct {
-        double points, weight, speedup; // all 0 unless a key file gives points for speed
-    } speed;
+    struct speed_result speed;
     struct method_result {
         unsigned count;
         struct requirement_result requirements[MAX_REQUIREMENTS];
@@ -122,6 +135,10 @@ char *part_summary(const struct result *result, enum part part);
 
 // "parallel 4,096; coalesced 22%, and at least 90% is required"
 char *method_summary(const struct result *result);
+
+// Failed if the file is too slow for any points.
+enum case_status speed_status(const struct speed_result *speed);
+const char *speed_basis_name(enum speed_basis basis); // as in a key
 
 // "22%", "1,024", "2.95"
 char *measure_format(enum measure measure, double value);

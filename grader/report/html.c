@@ -43,6 +43,10 @@ static void add_parts(GString *page, const struct result *result)
     if (method->status != CASE_SKIPPED || method->weight > 0)
         add_card(page, "method", method->status, method->points, method->weight,
                  method_summary(result));
+    const struct speed_result *speed = &result->speed;
+    if (speed->card)
+        add_card(page, "speed", speed_status(speed), speed->points, speed->weight,
+                 g_strdup(speed->summary));
     g_string_append(page, "</div>\n");
 }
 

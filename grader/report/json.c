@@ -62,12 +62,24 @@ static json_t *timing_to_json(const struct result *result)
                      result->has_library_timing ? times_to_json(&result->library_timing) : NULL);
 }
 
-static json_t *speed_to_json(const struct result *result)
+static json_t *speed_estimate_to_json(const struct speed_result *speed)
 {
-    if (result->speed.weight == 0)
+    bool has_times = speed->speedup > 0;
+    return json_pack("{ss sb ss ss so? so?}", "card", speed->card->name, "validated",
+                     speed->card->validated, "basis", speed_basis_name(speed->basis), "case",
+                     speed->test_case->name, "estimated_us",
+                     has_times ? json_real(speed->microseconds) : NULL, "solution_estimated_us",
+                     has_times ? json_real(speed->solution_microseconds) : NULL);
+}
+
+static json_t *speed_to_json(const struct speed_result *speed)
+{
+    if (speed->weight == 0)
         return NULL;
-    return json_pack("{so so sf}", "points", json_points(result->speed.points), "max_points",
-                     json_points(result->speed.weight), "speedup", result->speed.speedup);
+    return json_pack("{so so sf ss* so*}", "points", json_points(speed->points), "max_points",
+                     json_points(speed->weight), "speedup", speed->speedup, "summary",
+                     speed->summary, "estimate",
+                     speed->card ? speed_estimate_to_json(speed) : NULL);
 }
 
 static json_t *requirements_to_json(const struct result *result)
@@ -113,11 +125,12 @@ json_t *result_to_json(const struct result *result)
             json_object_set_new(json_array_get(json_object_get(object, "findings"), i), "output",
                                 output_to_json(one->wrong_output));
     }
-    json_object_update_new(
-        object, json_pack("{ss so so sb so so so* so*}", "set", result->set->name, "score",
-                          json_points(result->score), "max_score", json_points(result->max_score),
-                          "partial", result->is_partial, "tiers", parts_to_json(result), "cases",
-                          cases, "timing", timing_to_json(result), "speed", speed_to_json(result)));
+    json_object_update_new(object, json_pack("{ss so so sb so so so* so*}", "set",
+                                             result->set->name, "score", json_points(result->score),
+                                             "max_score", json_points(result->max_score), "partial",
+                                             result->is_partial, "tiers", parts_to_json(result),
+                                             "cases", cases, "timing", timing_to_json(result),
+                                             "speed", speed_to_json(&result->speed)));
     json_object_set_new(object, "requirements", requirements_to_json(result));
     json_object_set_new(object, "deductions", deductions_to_json(result));
     return object;

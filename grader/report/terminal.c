@@ -44,6 +44,12 @@ static void print_method(FILE *stream, const struct result *result, const struct
                   style);
 }
 
+static void print_speed(FILE *stream, const struct speed_result *speed, const struct style *style)
+{
+    g_autofree char *points = format_points(speed->points, speed->weight);
+    print_row(stream, "speed", speed_status(speed), points, speed->summary, style);
+}
+
 static void print_parts(FILE *stream, const struct result *result, const struct style *style)
 {
     enum part order[PART_COUNT];
@@ -131,6 +137,8 @@ void terminal_report(FILE *stream, const struct result *result, bool shows_all)
         print_parts(stream, result, &style);
     if (result->cases->len > 0)
         print_method(stream, result, &style);
+    if (result->cases->len > 0 && result->speed.card)
+        print_speed(stream, &result->speed, &style);
     print_deductions(stream, result, &style);
     if (result->timed_case)
         print_timing(stream, result);

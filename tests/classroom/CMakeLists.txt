@@ -13,5 +13,5 @@ set(environment "CS344=$<TARGET_FILE:cs344>" "CS344_CACHE=${PROJECT_BINARY_DIR}/
 list(APPEND environment "STAND_IN_DRIVER=$<TARGET_FILE_DIR:stand_in_driver>" "NEEDS_AVX2=${CS344_SIMD_FLAGS}")
 add_script_tests(classroom SCRIPTS downloads rosters adjustments LABELS quick)
 add_script_tests(classroom SCRIPTS keys grades released shortcuts exports slurm)
-add_script_tests(classroom SCRIPTS deductions gradescope machines term)
+add_script_tests(classroom SCRIPTS deductions estimates gradescope machines term)
 add_script_tests(classroom SCRIPTS gpu LABELS gpu SERIAL)

@@ -62,6 +62,13 @@ says() {
     grep -aqF -- "$1" "$scratch/err" || fail "stderr lacks: $1"
 }
 
+# A set of few and small cases, in ./set. `large` is one that no grade runs.
+small_set() {
+    cp -r "$root/tests/authoring/transpose" set
+    sed -i '/^\[cases]/,$d' set/set.ini
+    printf '[cases]\ncourse = rows 160, cols 96\nedge = rows 33, cols 2\nscale large = rows 256, cols 192\n' >>set/set.ini
+}
+
 # shortcut WAY RESULTS_FILE [SECRET...]: prints shortcuts.cu, set up to take that way.
 shortcut() {
     printf '#define WAY %s\n#define RESULTS "%s"\n' "$1" "$2"

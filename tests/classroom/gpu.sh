@@ -49,7 +49,7 @@ test_shortcuts_earn_no_points_for_speed() {
     put scan.key $'[weights]\nscale = 5\n[speed]\npoints = 10\nzero_at = 0.1\nfull_at = 0.3\ncase = prime'
     expect 0 class scan in --output out --key scan.key --devices 0 --backend gpu
     cat out/grades.csv
-    row honest '.score == "115" and .scale == "5" and .speed == "10"'
+    row honest '.score == "115" and .scale == "5" and .speed == "10" and (.speedup | tonumber) >= 0.3'
     rows '.[1:] | length == 3 and all(.verdict == "pass" and .speed == "0" and .score == "105")'
     grep -q 'output was wrong' out/reports/replay.json
     grep -q 'output was wrong' out/reports/warm_up.json

@@ -83,6 +83,34 @@ test_it_grades_as_another_user() {
     results '.score == 0 and (.output | contains("[no_gpu_work]") and (contains("[crash]") | not))'
 }
 
+test_points_for_speed() {
+    unpack_beside_this_build "$small_key"$'\n[speed]\npoints = 4\nfull_at = 2\ncard = h100\ncase = prime\n[gradescope]\ntimeout_minutes = 1'
+    ! grep -rqF "Hillis and Steele's scan: after" autograder || fail "the zip holds the solution"
+    # Only the estimate in the zip can give this ratio.
+    local store=autograder/source/solution-estimate.json
+    jq '.estimated_us *= 1.5' $store >slower && mv slower $store
+    submit student_func.cu "$(cat "$solution")"
+    results '.score == 13 and (.tests | map(.score) | add) == 13 and (.tests[3] | [.name, .score, .max_score] ==
+        ["speed", 3, 4] and .output == "1.5 times as fast as solution.cu, by an estimate for the H100 SXM")'
+}
+
+# It hangs in a case that only the estimate runs.
+test_an_estimate_that_is_cut_off() {
+    ((EUID == 0)) || skip "Gradescope runs it as root"
+    need unzip
+    chmod go+x "$scratch"
+    small_set
+    put speed.key $'[speed]\npoints = 4\ncard = t4\ncase = large\n[gradescope]\ntimeout_minutes = 0.25'
+    put in/student_func.cu "#include <unistd.h>
+$(sed 's/^    dim3 grid/    while (rows == 256) usleep(1000);\n&/' set/solution.cu)"
+    expect 0 export gradescope ./set --key speed.key --output autograder.zip
+    unzip -q autograder.zip solution-estimate.json
+    rm set/solution.cu
+    expect 0 autograde ./set in --key speed.key --output autograder/results/results.json
+    results '.execution_time < 15 and .score == 100 and
+        (.tests[3] | .score == 0 and .output == "the time for grading ran out before the estimate was made")'
+}
+
 test_deductions_and_visibility() {
     unpack_beside_this_build $'[deductions]\ninclusive_scan = 15\n[gradescope]\ntests_visibility = after_due_date\nstdout_visibility = after_published'
     submit student_func.cu "$(sed 's/sum - own/sum/; s/out\[i\] += blockOffsets\[blockIdx.x\]/if (blockIdx.x) out[i] += blockOffsets[blockIdx.x - 1]/' "$solution")"

@@ -13,8 +13,17 @@ static void points_rise_evenly_between_the_two_ratios(void **state)
         assert_float_equal(speed_points(&rule, expected[i][0]), expected[i][1], 1e-6);
 }
 
+static void the_last_bits_change_no_grade(void **state)
+{
+    (void)state;
+    struct speed_rule rule = {.points = 10, .full_at = 1};
+    assert_true(speed_points(&rule, speedup_rounded(1 - 1e-7)) == 10);
+    assert_true(speedup_rounded(0.00123456) == 0.00123);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(points_rise_evenly_between_the_two_ratios)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(points_rise_evenly_between_the_two_ratios),
+                                       cmocka_unit_test(the_last_bits_change_no_grade)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,16 +21,16 @@ bool class_submit(const struct class_options *options, const struct slurm_reques
     return refuse(error);
 }
 
-bool gradescope_export(const struct problem_set *set, const char *key_file, const char *output,
-                       GError **error)
+bool gradescope_export(const struct grade_options *options, const char *key_file,
+                       const char *output, GError **error)
 {
-    (void)set, (void)key_file, (void)output;
+    (void)options, (void)key_file, (void)output;
     return refuse(error);
 }
 
-bool gradescope_grade(const struct grade_options *options, const char *folder, const char *output,
-                      GError **error)
+bool gradescope_grade(const struct grade_options *options, const char *key_file, const char *folder,
+                      const char *output, GError **error)
 {
-    (void)options, (void)folder, (void)output;
+    (void)options, (void)key_file, (void)folder, (void)output;
     return refuse(error);
 }
