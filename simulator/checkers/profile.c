@@ -7,7 +7,7 @@
 #include "simulator/checkers/overlap.h"
 #include "simulator/meter/meter.h"
 
-enum { MAX_ROWS = 4000, RECENT_ROWS = 1024, WATCHED_ARGUMENTS = 32 };
+enum { MAX_ROWS = 4000, MAX_LINE_ROWS = 3500, RECENT_ROWS = 1024, WATCHED_ARGUMENTS = 32 };
 
 struct row {
     struct profile_record record;
@@ -42,7 +42,9 @@ static struct row *find_row(struct profiler *profiler, enum activity activity, c
                             size_t key_bytes, bool *is_new)
 {
     struct row *row = table_get(&profiler->rows_by_key, activity, key, key_bytes);
-    *is_new = !row && profiler->rows.count < MAX_ROWS;
+    // Kernels and the host's calls keep some room, whatever the lines take.
+    *is_new =
+        !row && profiler->rows.count < (activity < ACTIVITY_LAUNCH ? MAX_LINE_ROWS : MAX_ROWS);
     if (*is_new) {
         row = allocate(1, sizeof *row);
         row->record.activity = activity;
@@ -213,7 +215,8 @@ static void on_transfer(void *checker, const void *event)
 
 static void send_operation(struct profiler *profiler, const struct operation_record *operation)
 {
-    if (profiler->run.operations++ < MAX_OPERATIONS && profiler->reporter->job->profile)
+    if (profiler->run.operations++ < MAX_OPERATIONS && profiler->reporter->job->profile &&
+        operation->activity >= ACTIVITY_LAUNCH)
         channel_send(RECORD_OPERATION, operation, sizeof *operation);
 }
 

@@ -199,7 +199,7 @@ DOUBTFUL_PROGRAM(event_time_before_waiting, API_ERROR, "before the host has wait
 
 static float time_of_round_trips(cudaStream_t first, cudaStream_t second)
 {
-    enum { COUNT = 1 << 17 };
+    enum { COUNT = 1 << 21 };
     int *host = pinned(2 * COUNT), *device = zeros(2 * COUNT);
     cudaEvent_t start = recorded(0);
     cudaMemcpyAsync(device, host, COUNT * sizeof(int), cudaMemcpyDefault, first);
