@@ -106,7 +106,7 @@ static void keep_profile(struct checking *checking)
         profile->host_bytes = UINT64_MAX;
 }
 
-static void note_timers(const struct checking *checking)
+static void note_timers(const struct checking *checking, bool is_unoptimised)
 {
     const struct card_model *given = &checking->options->card;
     struct diagnosis *diagnosis = &checking->result->diagnosis;
@@ -115,7 +115,11 @@ static void note_timers(const struct checking *checking)
         return;
     g_autofree char *card =
         card_model_words(*given->name ? given : card_model_named(USUAL_CARD_MODEL));
-    diagnosis_note(diagnosis, "The times that its event timers give are estimates (%s).", card);
+    diagnosis_note(
+        diagnosis, "The times that its event timers give are estimates (%s)%s.", card,
+        is_unoptimised
+            ? ", and of unoptimised code: to compare kernels, add --card " USUAL_CARD_MODEL
+            : "");
 }
 
 // An interrupt loses only the findings that were waiting for it.
@@ -139,8 +143,9 @@ static bool run(struct checking *checking, GError **error)
     // If there can be no second run, the first must be one that leaves no doubts.
     bool can_repeat = !executable->build.leaves_traces &&
                       (!executable->build.reads_input || checking->input.start >= 0);
-    // A profile is of the code that a GPU would get.
-    if (!can_repeat && !checking->device && !checking->options->profiles) {
+    // Times for a named card are those of the code that it would get.
+    bool is_unoptimised = !can_repeat && !checking->device && !*checking->options->card.name;
+    if (is_unoptimised) {
         executable_clear(executable);
         if (!checking_build(checking, executable, checking_request(checking, UNOPTIMISED, false),
                             error))
@@ -154,7 +159,7 @@ static bool run(struct checking *checking, GError **error)
     keep_outcome(checking->result, first);
     if (checking->options->profiles)
         keep_profile(checking);
-    note_timers(checking);
+    note_timers(checking, is_unoptimised);
     if (!can_repeat)
         doubts_let_stand(first->findings);
     // It closed our descriptor, or became another program.

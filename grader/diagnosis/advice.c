@@ -37,9 +37,10 @@ struct profile_line kernel_total(const struct kernel_profile *kernel, enum activ
 bool advise(struct adviser *adviser, struct advice advice, const struct kernel_profile *kernel)
 {
     double time = kernel ? kernel->estimate.on_card : 0;
-    bool matters_to_kernel = kernel && time >= MINOR_KERNEL_SHARE * adviser->kernels &&
-                             (advice.microseconds >= SMALLEST_KERNEL_SHARE * time ||
-                              advice.kernel_share >= SMALLEST_KERNEL_SHARE);
+    bool matters_to_kernel =
+        kernel && time >= MINOR_KERNEL_SHARE * adviser->kernels &&
+        (advice.microseconds >= SMALLEST_KERNEL_SHARE * MAX(running_time(kernel), time / 2) ||
+         advice.kernel_share >= SMALLEST_KERNEL_SHARE);
     // Kernels are priced from an empty L2, and may have run faster.
     if (kernel && advice.kind != ADVICE_MANY_LAUNCHES && advice.kind != ADVICE_TOO_MUCH_WORK &&
         time > 0)

@@ -183,7 +183,8 @@ static void look_at_launch_count(const struct launch_adviser *adviser)
     const struct kernel_profile *kernel = adviser->kernel;
     double overhead = launch_overhead(adviser);
     g_autofree char *times = text_count(kernel->launches.counts.times);
-    if (kernel->launches.counts.times >= MANY_LAUNCHES && overhead > kernel->estimate.in_run / 2)
+    if (kernel->launches.counts.times >= MANY_LAUNCHES && overhead > kernel->estimate.in_run / 2 &&
+        profile_bound(adviser->all->profile) != BOUND_COPIES)
         propose(adviser, ADVICE_MANY_LAUNCHES, 0.75 * overhead,
                 g_strdup_printf("%s is launched %s times, with little to do in each", kernel->name,
                                 times),

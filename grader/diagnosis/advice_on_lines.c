@@ -220,9 +220,11 @@ static void advise_on_doubles(struct adviser *all, const struct line_adviser *ad
     more.busy[RESOURCE_FP64] =
         spared.busy[RESOURCE_FP64] * MAX(adviser->card->fp64_lanes / USUAL_FP64_LANES - 1, 0);
     double saving = saving_of(adviser, &spared, 1), elsewhere = -saving_of(adviser, &more, -1);
-    double slowdown = (kernel->estimate.on_card + elsewhere) / (kernel->estimate.on_card - saving);
-    g_autofree char *others = g_strdup_printf(
-        ". On a laptop's card that makes the kernel about %.2g times as slow", MIN(slowdown, 99));
+    double time = MAX(running_time(kernel), saving + 1e-3),
+           slowdown = (time + elsewhere) / (time - saving);
+    g_autofree char *others =
+        g_strdup_printf(". On a laptop's card that makes its work take about %.2g times as long",
+                        MIN(slowdown, 99));
     struct advice advice = {
         ADVICE_DOUBLES,
         worst->location,

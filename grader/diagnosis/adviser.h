@@ -20,5 +20,13 @@ static inline double ratio(uint64_t part, uint64_t whole)
     return whole ? (double)part / (double)whole : 0;
 }
 
+// A kernel's time on the card, less what any kernel takes to begin.
+static inline double running_time(const struct kernel_profile *kernel)
+{
+    const struct kernel_estimate *estimate = &kernel->estimate;
+    return estimate->on_card -
+           estimate->model.division.fetching * (double)kernel->launches.counts.times;
+}
+
 // The sums over a kernel's lines of one activity.
 struct profile_line kernel_total(const struct kernel_profile *kernel, enum activity activity);

@@ -60,12 +60,6 @@ static inline unsigned card_model_capability(const struct card_model *card)
     return (unsigned)(card->capability * 10 + 0.5);
 }
 
-// Of cudaMalloc and cudaFree together. The driver cuts small buffers from memory that it has.
-static inline double allocation_microseconds(const struct card_model *card, double bytes)
-{
-    return bytes < 1 << 20 ? card->call_microseconds : card->allocation_microseconds;
-}
-
 // What a launch takes beyond its kernel's own work, when the host makes it and waits for it.
 static inline double launch_microseconds(const struct card_model *card)
 {

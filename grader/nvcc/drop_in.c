@@ -9,6 +9,7 @@
 #include "grader/compile/lab.h"
 #include "grader/compile/stages.h"
 #include "grader/nvcc/nvcc.h"
+#include "grader/protocol/job.h"
 #include "grader/support/paths.h"
 
 struct drop_in {
@@ -164,7 +165,7 @@ static bool build(const struct lab *lab, const struct nvcc_line *line, const cha
     struct supervision supervision = {.workspace = lab->workspace};
     struct build work = {.folder = workspace_make_folder(lab->workspace, error)};
     struct drop_in drop_in = {
-        .request = {line, .optimisation = UNOPTIMISED},
+        .request = {line, .optimisation = g_getenv(CARD_VARIABLE) ? OPTIMISED : UNOPTIMISED},
         .builder = {&work, &lab->toolkit, &supervision, .working_folder = "."},
     };
     bool is_built = work.folder &&

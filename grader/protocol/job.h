@@ -23,6 +23,8 @@ enum { MAX_ARGUMENTS = 16, MAX_CALLS = 4, MAX_FOREIGN_ROOTS = 6, MAX_PATH_BYTES 
 #define SUPERVISED_VARIABLE "CS344_SUPERVISED"
 // For a second run of a program: the folder that takes what it writes to files.
 #define OVERLAY_VARIABLE "CS344_OVERLAY"
+// For cs344-nvcc and what it builds: the card that event timers are for.
+#define CARD_VARIABLE "CS344_CARD"
 // What a program that runs by itself starts cs344-nvcc with, to have its records explained.
 #define EXPLAIN_OPTION "--cs344-explain"
 
@@ -98,7 +100,8 @@ struct job {
 
     // What times are estimated for; the usual one if it has no name.
     struct card_model card;
-    bool plays_card; // the simulator claims to have its multiprocessors
+    bool plays_card;    // the simulator claims to have its multiprocessors
+    bool labels_timers; // on stderr, since no cs344 is there to say that they are estimates
 
     // The run takes a snapshot at each of these, and ends after the last.
     uint32_t probe_count;

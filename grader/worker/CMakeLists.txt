@@ -8,6 +8,7 @@ target_link_libraries(cs344_worker PUBLIC ${needs})
 write_wrap_flags(cs344_worker worker.link)
 
 # Around a whole program: on a GPU, and as one shared library with the simulator.
+list(APPEND parts $<TARGET_OBJECTS:cs344_model_parts>)
 add_library(cs344_program STATIC program.c ${parts})
 add_library(cs344_runtime SHARED program.c ${parts})
 target_link_libraries(cs344_runtime PRIVATE -Wl,--whole-archive cs344_simulator -Wl,--no-whole-archive ${needs})

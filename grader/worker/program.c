@@ -189,7 +189,15 @@ static void read_job(void)
                      .seed = seed ? strtoull(seed, NULL, 10) : 1,
                      .cores = cores >= 1 && cores <= CPU_SETSIZE ? cores : usable_processors(),
                      .is_fast = getenv("CS344_FAST") != NULL,
-                     .device_bytes = PROGRAM_DEVICE_BYTES};
+                     .device_bytes = PROGRAM_DEVICE_BYTES,
+                     .labels_timers = true};
+    const char *name = getenv(CARD_VARIABLE);
+    const struct card_model *card = name ? card_model_named(name) : NULL;
+    if (name && !card)
+        dprintf(STDERR_FILENO,
+                "cs344: " CARD_VARIABLE " names none of our cards, such as " USUAL_CARD_MODEL "\n");
+    if ((program.job.plays_card = card))
+        program.job.card = *card;
 }
 
 // This runs before the program's static constructors, and so its exit handler after their

@@ -96,7 +96,7 @@ static void on_launch_end(void *state, const void *event)
     if (meter->is_resting)
         report_repeat(meter, event);
     struct recorder *sum = add_up(meter);
-    if (!sum)
+    if (!sum || !sum->used.count)
         return;
     caches_replay(meter, sum);
     division_end(meter, sum);
@@ -104,8 +104,11 @@ static void on_launch_end(void *state, const void *event)
     meter->model.demand = demands.cold;
     const struct division *division = &meter->model.division;
     struct division warm = *division;
-    warm.fetching = fetching_microseconds(meter, sum, meter->card->l2_cycles);
     meter->model.division.fetching = fetching_microseconds(meter, sum, meter->card->dram_cycles);
+    struct plan *plan = meter->plans.items[meter->launch->kernel->number];
+    warm.fetching = plan->has_run ? fetching_microseconds(meter, sum, meter->card->l2_cycles)
+                                  : division->fetching;
+    plan->has_run = true;
     struct measured_launch measured = {
         event,
         meter->model,

@@ -338,7 +338,7 @@ struct plan *plan_function(const struct function *function, const struct card_mo
     free(planner.flows);
 
     struct plan *plan = allocate(1, sizeof *plan);
-    *plan = (struct plan){function, planner.steps};
+    *plan = (struct plan){function, .steps = planner.steps};
     add_up(plan, card, kernel->registers);
     return plan;
 }

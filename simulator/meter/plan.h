@@ -25,6 +25,7 @@ struct step {
 struct plan {
     const struct function *function;
     struct step *steps; // one more than it has instructions
+    bool has_run;       // so its code is in L2
 };
 
 struct plan *plan_function(const struct function *function, const struct card_model *card,

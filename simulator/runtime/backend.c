@@ -141,6 +141,7 @@ void backend_unpin(void *pointer)
 void backend_end_call(void)
 {
     cudaDeviceSynchronize();
+    simulator_instance()->streams.timing.has_ended = true;
 }
 
 void backend_collect(const struct job_argument *argument, void *pointer, const void *contents,

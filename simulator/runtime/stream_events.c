@@ -210,6 +210,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start_handle,
         warn_of_early_timing(simulator, fails);
     if (fails)
         return cudaErrorNotReady;
+    timing_label(simulator);
     *milliseconds = (float)time_between(start, end);
     wait_for(simulator, &end->clock);
     return check_no_fault(simulator);

@@ -59,6 +59,9 @@ enum engine { ENGINE_COMPUTE, ENGINE_TO_DEVICE, ENGINE_TO_HOST, ENGINE_COUNT };
 struct timing {
     const struct card_model *card;
     struct meter *meter; // NULL until something needs the time of a kernel
+    bool is_labelled;
+    bool has_ended;        // a case's call has returned, so what is freed now was being kept
+    int64_t small_buffers; // that are allocated
     // What the operation under way has cost so far, in microseconds.
     enum engine engine;
     double work, busy; // its time, and how much of that it keeps others from the engine
@@ -152,6 +155,7 @@ bool is_not_ready(const struct simulator *simulator, const struct vector_clock *
 // timing.c
 void timing_start(struct simulator *simulator);
 void timing_measure_kernels(struct simulator *simulator); // from now on
+void timing_label(struct simulator *simulator);           // as a timer is read
 void timing_begin(struct simulator *simulator);
 void timing_end(struct simulator *simulator, struct CUstream_st *stream); // moves its clock on
 // The host has waited for a clock, or has freed a buffer.

@@ -2,9 +2,13 @@
 // `cs344 profile`. Kernels share the multiprocessors, and copies overlap with them and with those
 // that go the other way. The time travels in the vector clocks, and no check depends on it.
 #include <math.h>
+#include <unistd.h>
 
 #include "simulator/meter/meter.h"
 #include "simulator/runtime/runtime.h"
+
+// The driver cuts smaller buffers from one piece, and only getting that piece takes long.
+enum { SMALL_BUFFER_BYTES = 1 << 20 };
 
 static bool is_on_host(const struct region *region)
 {
@@ -40,11 +44,24 @@ static void on_launch_measured(void *state, const void *event)
         time * fmin(1, measured->full_card_microseconds / measured->estimate.microseconds);
 }
 
+static bool is_from_driver(const struct region *region)
+{
+    return region->label->allocated_at && region->label->kind != REGION_HEAP && !region->pool;
+}
+
+static void on_allocation(void *state, const void *event)
+{
+    const struct region *region = event;
+    ((struct timing *)state)->small_buffers +=
+        is_from_driver(region) && region->size < SMALL_BUFFER_BYTES;
+}
+
 void timing_begin(struct simulator *simulator)
 {
     struct timing *timing = &simulator->streams.timing;
     timing->engine = ENGINE_COMPUTE;
     timing->work = timing->busy = 0;
+    timing->has_ended = false;
     timing->waited_before = simulator->machine.waited;
     if (!this_thread()->graph_launch)
         simulator->streams.awaited.microseconds += timing->card->call_microseconds;
@@ -84,11 +101,30 @@ void timing_wait(struct simulator *simulator, const struct vector_clock *clock)
 void timing_free(struct simulator *simulator, const struct region *region)
 {
     double *now = &simulator->streams.awaited.microseconds;
-    if (region->pool || !region->label->allocated_at)
+    struct timing *timing = &simulator->streams.timing;
+    if (!is_from_driver(region))
+        return;
+    bool leaves_others = region->size < SMALL_BUFFER_BYTES && --timing->small_buffers > 0;
+    if (timing->has_ended)
         return;
     double start = *now;
-    *now += allocation_microseconds(simulator->streams.timing.card, (double)region->size);
+    *now += leaves_others ? timing->card->call_microseconds : timing->card->allocation_microseconds;
     events_report(&simulator->events, EVENT_HOST_DELAY, &(struct host_delay){region, start, *now});
+}
+
+void timing_label(struct simulator *simulator)
+{
+    struct timing *timing = &simulator->streams.timing;
+    const struct job *job = simulator->reporter.job;
+    if (timing->is_labelled || !job || !job->labels_timers || !simulator->machine.launch_count)
+        return;
+    timing->is_labelled = true;
+    dprintf(STDERR_FILENO, "cs344: event timers give estimates (%s%s)%s\n", timing->card->title,
+            timing->card->validated ? "" : ", not validated",
+            job->plays_card
+                ? ""
+                : ", and of unoptimised code. To compare kernels, build and run with " CARD_VARIABLE
+                  "=" USUAL_CARD_MODEL ".");
 }
 
 void timing_measure_kernels(struct simulator *simulator)
@@ -102,6 +138,7 @@ void timing_start(struct simulator *simulator)
 {
     struct timing *timing = &simulator->streams.timing;
     timing->card = card_model_named(USUAL_CARD_MODEL);
+    events_listen(&simulator->events, EVENT_ALLOCATION, on_allocation, timing);
     events_listen(&simulator->events, EVENT_TRANSFER, on_transfer, timing);
     events_listen(&simulator->events, EVENT_LAUNCH_MEASURED, on_launch_measured, timing);
 }

@@ -1,8 +1,8 @@
 // What the validation kernels share. Each file is a program with versions of one computation, and
 // runs at the size that its argument names: small or large.
 //
-// Built with -DON_CARD it times each version in two ways, and prints both. Otherwise it launches each
-// once, for `cs344 profile`, or with -DWITH_TIMERS times it as a textbook does.
+// Built with -DON_CARD it times each version in two ways, and prints both. Otherwise it launches
+// each once, for `cs344 profile`, or with -DWITH_TIMERS times it as a textbook does.
 #pragma once
 
 #include <algorithm>
@@ -52,13 +52,14 @@ template <class T> T *deviceZeros(size_t count)
     return array;
 }
 
-// `launch` makes one launch, of a kernel that no other version uses, and does the same work each time.
+// `launch` makes one launch, of a kernel that no other version uses, and does the same work each
+// time.
 template <class Launch> void measure(const char *version, Launch launch)
 {
 #if defined ON_CARD
     printf("%s\t%.2f\t%.2f\n", version, timeAlone(launch), timeInLoop(launch, 10));
 #elif defined WITH_TIMERS
-    printf("%s\t%.2f\n", version, timeInLoop(launch, 2, 1));
+    printf("%s\t%.2f\n", version, timeInLoop(launch, 10, 1));
 #else
     launch();
     printf("%s\n", version);
