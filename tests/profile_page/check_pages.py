@@ -107,7 +107,7 @@ def check_rooflines(browser, profile):
         for part in (".roof.fp32", ".roof.fp64", ".point.fp64")
     )
     speed = 254.4e9 / 32 ** ((point - fp64) / (fp64 - fp32))
-    assert math.isclose(speed, 1024 * 4000 * 2 / time * 1e6, rel_tol=0.03), speed
+    assert math.isclose(speed, 1024 * 1000 * 2 / time * 1e6, rel_tol=0.03), speed
 
 
 def check_timeline(browser):
