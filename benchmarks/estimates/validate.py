@@ -60,7 +60,9 @@ def measure(card: str) -> None:
         for program in PROGRAMS:
             output_of("nvcc", "-O2", "-arch=native", "-DON_CARD", source_of(program), "-o", built)
             for size in SIZES:
-                lines += [f"{program}\t{size}\t{line}" for line in output_of(built, size).splitlines()]
+                lines += [
+                    f"{program}\t{size}\t{line}" for line in output_of(built, size).splitlines()
+                ]
     (HERE / "measured" / f"{card}.tsv").write_text("\n".join(lines) + "\n")
 
 
@@ -85,7 +87,9 @@ def points_of(card: str, from_timers: bool, programs: list[str]) -> list[Point]:
         for row in rows:
             if (row["program"], row["size"]) == (program, size):
                 measured = float(row["in_loop_us" if from_timers else "alone_us"])
-                points.append(Point(program, size, row["version"], measured, estimates[row["version"]]))
+                points.append(
+                    Point(program, size, row["version"], measured, estimates[row["version"]])
+                )
     return points
 
 
@@ -114,7 +118,10 @@ def report(card: str, points: list[Point]) -> None:
     print(f"| {card} | kernels | times | median error | nine in ten within | pairs in order |")
     for title, some in (
         ("held out", held),
-        (f"held out, from {LONG_MICROSECONDS} µs", [p for p in held if p.measured >= LONG_MICROSECONDS]),
+        (
+            f"held out, from {LONG_MICROSECONDS} µs",
+            [p for p in held if p.measured >= LONG_MICROSECONDS],
+        ),
         ("used for fitting", [point for point in points if point.program not in HELD_OUT]),
     ):
         if some:
@@ -171,7 +178,9 @@ def plot(card: str, points: list[Point]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("action", choices=("measure", "compare", "timers"))
     parser.add_argument("cards", nargs="+")
     parser.add_argument("--plot", type=Path)

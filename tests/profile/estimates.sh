@@ -72,7 +72,7 @@ ladder_is_in_order() {
     while read -r file time; do
         expect 0 profile "$1" "$root/reference/$1/$file" --json
         echo "{\"measured\": ${time//,/}, \"estimated\": $(jq .profile.full_card_us "$scratch/out")}"
-    done < <(sed -nE 's/^\| `([a-z0-9_/]+\.cu)` \|[^|]*\| ([0-9,.]+) \|.*/\1 \2/p' \
+    done < <(sed -nE 's/^\| .([a-z0-9_/]+\.cu). \|[^|]*\| ([0-9,.]+) \|.*/\1 \2/p' \
         "$root/problem_sets/$1/README.md") >times.json
     jq -se "length == $2 and sort_by(.measured) == sort_by(.estimated)" times.json >/dev/null ||
         fail "out of order: $(cat times.json)"
