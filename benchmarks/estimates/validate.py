@@ -4,6 +4,7 @@
 validate.py measure CARD     on that card: times them all, and writes measured/CARD.tsv
 validate.py compare CARD...  anywhere: prints the errors; --plot OUT.svg draws the first card's
 validate.py timers CARD      the same for the event timers of the small sizes, under `cs344 check`
+validate.py cost CARD        on an idle machine: how long a profile takes, beside a check
 """
 
 import argparse
@@ -15,6 +16,7 @@ import os
 import statistics
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,9 +75,9 @@ def estimates_of(program: str, size: str, card: str, from_timers: bool) -> dict[
     )
     printed = [line.split("\t") for line in result["program"]["stdout"].splitlines()]
     if from_timers:
-        return {version: float(time) for version, time in printed}
+        return {version: float(taken) for version, taken in printed}
     kernels = result["profile"]["kernels"]
-    return {line[0]: kernel["estimated_us"] for line, kernel in zip(printed, kernels, strict=True)}
+    return {line[0]: kernel["estimated_us"] for line, kernel in zip(printed, kernels)}
 
 
 def points_of(card: str, from_timers: bool, programs: list[str]) -> list[Point]:
@@ -91,6 +93,29 @@ def points_of(card: str, from_timers: bool, programs: list[str]) -> list[Point]:
                     Point(program, size, row["version"], measured, estimates[row["version"]])
                 )
     return points
+
+
+def seconds_for(command: str, program: str, *options: str) -> list[float]:
+    """At the large size: from an empty cache, and then compiled already."""
+    seconds = []
+    with tempfile.TemporaryDirectory() as cache:
+        for _ in range(2):
+            start = time.monotonic()
+            words = (CS344, command, source_of(program), *options, "--json", "--", "large")
+            output_of("env", f"CS344_CACHE={cache}", *words)
+            seconds.append(time.monotonic() - start)
+    return seconds
+
+
+def print_cost(card: str, programs: list[str]) -> None:
+    ratios = []
+    for program in programs:
+        check = seconds_for("check", program, "-arch=sm_80")
+        profile = seconds_for("profile", program, "-arch=sm_80", "--card", card)
+        ratios.append([ours / theirs for ours, theirs in zip(profile, check)])
+        print(program, *(f"{seconds:.1f}" for seconds in check + profile))
+    for title, column in zip(("after an edit", "compiled"), zip(*ratios)):
+        print(f"{title}: median {statistics.median(column):.2f}, worst {max(column):.2f}")
 
 
 def clear_pairs(points: list[Point]) -> list[tuple[Point, Point]]:
@@ -157,11 +182,11 @@ def plot(card: str, points: list[Point]) -> str:
 
     middle = 'text-anchor="middle"'
     parts = ['<rect width="480" height="470" fill="#fff"/>']
-    for time, label in ((10, "10 µs"), (100, "100 µs"), (1000, "1 ms"), (10000, "10 ms")):
+    for tick, label in ((10, "10 µs"), (100, "100 µs"), (1000, "1 ms"), (10000, "10 ms")):
         parts += [
-            f'<path d="M{x(time)} 20v{side}M{margin} {y(time)}h{side}" stroke="#e5e5e5"/>',
-            text(x(time), side + 36, label, middle),
-            text(margin - 4, y(time) + 4, label, 'text-anchor="end"'),
+            f'<path d="M{x(tick)} 20v{side}M{margin} {y(tick)}h{side}" stroke="#e5e5e5"/>',
+            text(x(tick), side + 36, label, middle),
+            text(margin - 4, y(tick) + 4, label, 'text-anchor="end"'),
         ]
     parts += [line(7, 20000, 1, "none"), line(7, 16000, 1.2, "3"), line(9, 20000, 0.8, "3")]
     for point in sorted(points, key=lambda point: point.program in HELD_OUT):
@@ -181,13 +206,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("action", choices=("measure", "compare", "timers"))
+    parser.add_argument("action", choices=("measure", "compare", "timers", "cost"))
     parser.add_argument("cards", nargs="+")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=PROGRAMS, metavar="PROGRAM")
     arguments = parser.parse_args()
     if arguments.action == "measure":
         measure(arguments.cards[0])
+        return
+    if arguments.action == "cost":
+        print_cost(arguments.cards[0], arguments.only)
         return
     for card in arguments.cards:
         points = points_of(card, arguments.action == "timers", arguments.only)

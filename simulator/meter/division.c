@@ -21,7 +21,8 @@ void division_begin(struct meter *meter)
     uint32_t registers = kernel->resources.registers;
     uint32_t shared_bytes = kernel->static_shared_bytes + launch->dynamic_shared_bytes;
     uint64_t resident = larger(resident_blocks(card, threads, registers, shared_bytes), 1);
-    uint64_t blocks = meter->blocks = launch_block_count(launch), warps = threads / WARP_SIZE;
+    uint64_t blocks = meter->blocks = launch_block_count(launch);
+    uint64_t warps = larger(threads / WARP_SIZE, 1);
     meter->model = (struct launch_model){
         .division = {(double)blocks, (double)warps, (double)resident, .slowest_warp = 1,
                      .uneven_work = 1, .uneven_latency = 1},

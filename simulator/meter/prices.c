@@ -4,8 +4,11 @@
 
 #include <string.h>
 
-#define FLOAT_SUM .takes = FUSES_FLOAT_PRODUCT | FUSES_SIGN
-#define INTEGER_SUM .takes = FUSES_PRODUCT | FUSES_SHIFT | FUSES_SUM
+// What a sum takes in.
+enum {
+    FLOAT_TERMS = FUSES_FLOAT_PRODUCT | FUSES_SIGN,
+    INTEGER_TERMS = FUSES_PRODUCT | FUSES_SHIFT | FUSES_SUM,
+};
 
 static const struct price NOTHING = {0};
 static const struct price OTHER = {1, .latency = 4};
@@ -32,7 +35,7 @@ static const struct row {
     {"fma mad ", "f64 ", {1, .fp64 = 1, .latency = 8, .takes = FUSES_SIGN, .flops = 2}},
     {"mul ", "rn.f64 ", {1, .fp64 = 1, .latency = 8, .flops = 1}},
     {"mul ", "f64 ", {1, .fp64 = 1, .latency = 8, FUSES_FLOAT_PRODUCT, .flops = 1}},
-    {"add sub ", "f64 ", {1, .fp64 = 1, .latency = 8, FLOAT_SUM, .flops = 1}},
+    {"add sub ", "f64 ", {1, .fp64 = 1, .latency = 8, .takes = FLOAT_TERMS, .flops = 1}},
     {"div ", "f64 ", {17, 1, 4, .fp64 = 8, 1, 125, .branches = true, .flops = 1}},
     {"rcp ", "approx.ftz.f64 ", {1, .special = 1, .latency = 19, .flops = 1}},
     {"sqrt rsqrt rcp ", "f64 ", {17, 0, 4, .fp64 = 8, 1, 95, .branches = true, .flops = 1}},
@@ -44,7 +47,7 @@ static const struct row {
     {"fma mad ", "f32 f16 ", {1, .fp32 = 1, .latency = 4, .takes = FUSES_SIGN, .flops = 2}},
     {"mul ", "rn.f32 ", {1, .fp32 = 1, .latency = 4, .takes = FUSES_SIGN, .flops = 1}},
     {"mul ", "f32 f16 ", {1, .fp32 = 1, .latency = 4, FUSES_FLOAT_PRODUCT, FUSES_SIGN, .flops = 1}},
-    {"add sub ", "f32 f16 ", {1, .fp32 = 1, .latency = 4, FLOAT_SUM, .flops = 1}},
+    {"add sub ", "f32 f16 ", {1, .fp32 = 1, .latency = 4, .takes = FLOAT_TERMS, .flops = 1}},
     {"neg abs ", "f32 f16 f64 ", {1, .fp32 = 1, .latency = 4, FUSES_SIGN}},
     {"min max ", "f32 f16 ", {1, .integer = 1, .latency = 4, .takes = FUSES_SIGN, .flops = 1}},
     {"div ", "approx.ftz ", {2, 1, .special = 1, .latency = 23, .flops = 1}},
@@ -67,8 +70,8 @@ static const struct row {
     {"mul mul24 ", "", {1, .multiplier = 1, .latency = 4, FUSES_PRODUCT}},
     {"mad mad24 madc dp4a dp2a ", "", {1, .multiplier = 1, .latency = 4}},
     // Either unit can add and shift left, and ptxas shares these out.
-    {"add sub ", "64 ", {2, .integer = 1.5F, .multiplier = 0.5F, .latency = 9, INTEGER_SUM}},
-    {"add sub ", "", {1, .integer = 0.6F, .multiplier = 0.4F, .latency = 5, FUSES_SUM, INTEGER_SUM}},
+    {"add sub ", "64 ", {2, .integer = 1.5F, .multiplier = 0.5F, .latency = 9, .takes = INTEGER_TERMS}},
+    {"add sub ", "", {1, .integer = 0.6F, .multiplier = 0.4F, .latency = 5, FUSES_SUM, .takes = INTEGER_TERMS}},
     {"shl ", "64 ", {2, .integer = 1.5F, .multiplier = 0.5F, .latency = 5, FUSES_SHIFT}},
     {"shl ", "", {1, .integer = 0.5F, .multiplier = 0.5F, .latency = 5, FUSES_SHIFT}},
     {"popc clz bfind brev ", "64 ", {3, .integer = 1, .special = 2, .latency = 30}},

@@ -216,7 +216,7 @@ unsigned local_lines(const struct access *access, uint64_t stack, struct line_us
         uses[at].sectors |= 1U << lane * BANK_BYTES / SECTOR_BYTES;
         uses[at].bytes += BANK_BYTES;
     }
-    unsigned all = count * (unsigned)larger(access->bytes / BANK_BYTES, 1);
+    unsigned all = (unsigned)smaller(count * larger(access->bytes / BANK_BYTES, 1), MAX_LINE_USES);
     for (unsigned at = count; at < all; at++) {
         uses[at] = uses[at - count];
         uses[at].line++;
