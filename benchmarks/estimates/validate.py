@@ -101,7 +101,7 @@ def seconds_for(command: str, program: str, *options: str) -> list[float]:
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(2):
             start = time.monotonic()
-            words = (CS344, command, source_of(program), *options, "--json", "--", "large")
+            words = (CS344, command, str(source_of(program)), *options, "--json", "--", "large")
             output_of("env", f"CS344_CACHE={cache}", *words)
             seconds.append(time.monotonic() - start)
     return seconds
