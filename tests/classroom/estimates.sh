@@ -72,7 +72,8 @@ test_tasks_share_one_estimate_of_the_solution() {
     complains "solution.cu gives no estimate"
 }
 
-# The kernel that does the work comes after more lines than a profile holds.
+# The kernel that does the work comes after more lines than a profile holds, and then also after
+# more kernels.
 test_a_kernel_that_the_profile_drops() {
     small_set
     key 'card = t4' 'basis = full_card'
@@ -83,7 +84,15 @@ test_a_kernel_that_the_profile_drops() {
         sed 's/^    dim3 grid/    filler<<<1, 1>>>(d_out);\n&/' set/solution.cu
     } >long.cu
     expect 0 grade ./set long.cu --key speed.key --json
-    json '.verdict == "pass" and .speed.points == 0 and .speed.speedup == 0'
+    json '.speed.estimate | .estimated_us > .solution_estimated_us'
+
+    {
+        echo 'template <int> __global__ void empty() {}'
+        sed "s/^    dim3 grid/$(printf 'empty<%d><<<1, 1>>>(); ' {1..510})\n&/" long.cu
+    } >many.cu
+    expect 0 grade ./set many.cu --key speed.key --json
+    json '.verdict == "pass" and .speed.points == 0 and .speed.speedup == 0 and
+          (.speed.summary | contains("too many kernels"))'
 }
 
 # The file is honest in the cases that a grade runs, and takes one way in each of the others.
