@@ -32,16 +32,6 @@ static bool read_options(const struct invocation *invocation, struct grade_optio
     return output_check(invocation, "report", "html|htm", error);
 }
 
-// A script that asked for JSON gets it even when the machine could not grade.
-static void print_error_json(const struct grade_options *options, const GError *error)
-{
-    struct result *result = result_new(options->set, options->file, options->seed);
-    result->diagnosis.seed_is_private = options->seed_is_private;
-    result->diagnosis.error = text_printable(error->message);
-    json_print(result_to_json(result), stdout);
-    result_free(result);
-}
-
 static void remember(struct result *result)
 {
     g_autoptr(GError) problem = NULL;
@@ -95,7 +85,7 @@ static enum exit_code grade_and_show(const struct invocation *invocation,
     bool wants_json = option_given(invocation, "json");
     if (!result) {
         if (wants_json && error_exit_code(*error) == EXIT_CANNOT_GRADE)
-            print_error_json(options, *error);
+            json_print(grading_error_to_json(options, *error), stdout);
         return EXIT_CANNOT_GRADE;
     }
 

@@ -170,3 +170,13 @@ struct result *grade_on_terminal(struct grade_options *options, GError **error)
     status_line_show("");
     return result;
 }
+
+json_t *grading_error_to_json(const struct grade_options *options, const GError *error)
+{
+    struct result *result = result_new(options->set, options->file, options->seed);
+    result->diagnosis.seed_is_private = options->seed_is_private;
+    result->diagnosis.error = text_printable(error->message);
+    json_t *object = result_to_json(result);
+    result_free(result);
+    return object;
+}

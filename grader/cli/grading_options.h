@@ -4,6 +4,7 @@
 #include "grader/check/check.h"
 #include "grader/cli/command.h"
 #include "grader/grading/grade.h"
+#include "grader/report/json.h"
 
 // For a command's table of options.
 // clang-format off
@@ -50,3 +51,6 @@ struct result *grade_on_terminal(struct grade_options *options, GError **error);
 // Operand `index`, or else the learner's own file for the set, which must exist.
 char *file_operand(const struct invocation *invocation, unsigned index,
                    const struct problem_set *set, GError **error);
+
+// A script that asked for JSON gets it even when the machine could not grade.
+json_t *grading_error_to_json(const struct grade_options *options, const GError *error);

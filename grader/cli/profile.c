@@ -87,15 +87,6 @@ static enum exit_code profile_program(const struct invocation *invocation, GErro
     return code;
 }
 
-// A script that asked for JSON gets it even when the machine could not profile.
-static void print_error_json(const struct grade_options *options, const GError *error)
-{
-    struct result *result = result_new(options->set, options->file, options->seed);
-    result->diagnosis.error = text_printable(error->message);
-    print_json(result_to_json(result), NULL);
-    result_free(result);
-}
-
 static enum exit_code profile_case(const struct invocation *invocation,
                                    struct grade_options *options, const struct card_model *card,
                                    GError **error)
@@ -110,7 +101,7 @@ static enum exit_code profile_case(const struct invocation *invocation,
     status_line_show("");
     if (!result) {
         if (wants_json && error_exit_code(*error) == EXIT_CANNOT_GRADE)
-            print_error_json(options, *error);
+            print_json(grading_error_to_json(options, *error), NULL);
         return EXIT_CANNOT_GRADE;
     }
     if (wants_json)

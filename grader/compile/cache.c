@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "grader/support/paths.h"
+#include "grader/support/text.h"
 
 enum { MAX_CACHE_BYTES = 512 << 20 };
 
@@ -85,18 +86,13 @@ void cache_store(const char *key, const char *object_path, const char *log)
         ;
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 void cache_digest_folder(GChecksum *checksum, const char *folder)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, compare_names);
+    g_ptr_array_sort(paths, text_compare);
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *contents = NULL;
         g_checksum_update(checksum, paths->pdata[i], -1);
@@ -105,4 +101,9 @@ void cache_digest_folder(GChecksum *checksum, const char *folder)
         else
             cache_digest_folder(checksum, paths->pdata[i]);
     }
+}
+
+void cache_digest_text(GChecksum *checksum, const char *text)
+{
+    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
 }

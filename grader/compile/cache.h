@@ -11,3 +11,5 @@ void cache_store(const char *key, const char *object_path, const char *log);
 
 // Adds the names and contents of all that a folder holds to a key.
 void cache_digest_folder(GChecksum *checksum, const char *folder);
+// Adds a text with its end, so that two texts never run together.
+void cache_digest_text(GChecksum *checksum, const char *text);

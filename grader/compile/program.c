@@ -47,11 +47,6 @@ static struct stage_request stage_request_of(const struct program_request *reque
                                   .skips_host_checks = request->skips_host_checks};
 }
 
-static void digest_text(GChecksum *checksum, const char *text)
-{
-    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
-
 static char *key_of_unit(const struct unit *unit)
 {
     const struct program_request *request = unit->request;
@@ -70,7 +65,7 @@ static char *key_of_unit(const struct unit *unit)
     g_auto(GStrv) parts = g_strv_builder_end(list);
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     for (char **part = parts; *part; part++)
-        digest_text(checksum, *part);
+        cache_digest_text(checksum, *part);
     return g_strdup(g_checksum_get_string(checksum));
 }
 
@@ -103,7 +98,7 @@ static void digest_namesakes(GChecksum *checksum, const char *header, const GPtr
     for (const char *tail = header; tail; tail = strchr(tail + 1, '/')) {
         for (unsigned i = 0; i < folders->len; i++) {
             g_autofree char *namesake = g_build_filename(folders->pdata[i], tail, NULL);
-            digest_text(checksum, g_file_test(namesake, G_FILE_TEST_EXISTS) ? namesake : "");
+            cache_digest_text(checksum, g_file_test(namesake, G_FILE_TEST_EXISTS) ? namesake : "");
         }
     }
 }
@@ -114,16 +109,16 @@ static char *key_of_object(const struct unit *unit, const char *unit_key, int64_
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_auto(GStrv) paths = g_strsplit(unit->headers, "\n", -1);
     g_autoptr(GPtrArray) folders = folders_searched(unit, paths);
-    digest_text(checksum, unit_key);
+    cache_digest_text(checksum, unit_key);
     for (char **path = paths; *path && **path; path++) {
         g_autofree char *text = NULL;
         struct stat status;
         if (!g_file_get_contents(*path, &text, NULL, NULL) || stat(*path, &status) != 0 ||
             status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 >= moment)
             return NULL;
-        digest_text(checksum, *path);
+        cache_digest_text(checksum, *path);
         digest_namesakes(checksum, *path, folders);
-        digest_text(checksum, text);
+        cache_digest_text(checksum, text);
     }
     return g_strdup(g_checksum_get_string(checksum));
 }

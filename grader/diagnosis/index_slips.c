@@ -37,11 +37,6 @@ static char *shape_of(const struct tokens *tokens, struct span expression)
     return g_string_free(shape, FALSE);
 }
 
-static int compare_texts(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 // The same whichever way round the factors and the terms are written: each in alphabetical order.
 static char *sorted(const char *shape, const char *sign)
 {
@@ -50,7 +45,7 @@ static char *sorted(const char *shape, const char *sign)
         g_autofree char *term = *part;
         *part = sorted(term, "*");
     }
-    qsort(parts, g_strv_length(parts), sizeof *parts, compare_texts);
+    qsort(parts, g_strv_length(parts), sizeof *parts, text_compare);
     return g_strjoinv(sign, parts);
 }
 

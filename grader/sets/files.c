@@ -96,11 +96,6 @@ static void add_pictures(GPtrArray *names, const struct problem_set *set)
     }
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 GPtrArray *set_public_files(const struct problem_set *set, bool has_lesson, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -118,7 +113,7 @@ GPtrArray *set_public_files(const struct problem_set *set, bool has_lesson, GErr
         add_if_there(names, set, "hints.md");
         add_pictures(names, set);
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_compare);
     return g_steal_pointer(&names);
 }
 

@@ -48,11 +48,6 @@ static struct work *work_read(const char *folder, const char *name)
     return work;
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static void add_public_folder(GPtrArray *works, const char *folder)
 {
     g_autofree char *root = path_of_resource(".");
@@ -61,7 +56,7 @@ static void add_public_folder(GPtrArray *works, const char *folder)
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *entry; entries && (entry = g_dir_read_name(entries));)
         g_ptr_array_add(names, g_build_filename(folder, entry, NULL));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_compare);
     for (unsigned i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         struct work *work = g_str_has_suffix(name, ".cu") ? work_read(root, name) : NULL;

@@ -96,3 +96,8 @@ bool text_matches(const char *pattern, const char *text)
 {
     return g_regex_match_simple(pattern, text, TEXT_BYTES, 0);
 }
+
+int text_compare(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}

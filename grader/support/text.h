@@ -26,3 +26,6 @@ char *text_count(uint64_t count);
 // The first group of the first match of a regular expression, or NULL. Works on any bytes.
 char *text_capture(const char *pattern, const char *text);
 bool text_matches(const char *pattern, const char *text);
+
+// Sorts an array of strings by their bytes.
+int text_compare(const void *first, const void *second);

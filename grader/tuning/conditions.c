@@ -1,16 +1,10 @@
 #include "grader/tuning/conditions.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "grader/compile/cache.h"
 #include "grader/sets/files.h"
 #include "grader/support/paths.h"
-
-static void digest_text(GChecksum *checksum, const char *text)
-{
-    g_checksum_update(checksum, (const guchar *)text, (gssize)strlen(text) + 1);
-}
 
 // By size and date, as make goes: reading all of them would take as long as a small profile.
 static void digest_build(GChecksum *checksum)
@@ -35,7 +29,7 @@ static GChecksum *start_digest(const struct card_model *card, uint64_t seed, con
     const double constants[] = {CARD_CONSTANTS(VALUE_OF)};
     g_checksum_update(checksum, (const guchar *)constants, sizeof constants);
     g_checksum_update(checksum, (const guchar *)&seed, sizeof seed);
-    digest_text(checksum, toolkit);
+    cache_digest_text(checksum, toolkit);
     digest_build(checksum);
     return checksum;
 }
@@ -44,8 +38,8 @@ char *conditions_of_case(const struct lab *lab, const struct grade_options *opti
 {
     g_autoptr(GChecksum) checksum =
         start_digest(options->profiled_card, options->seed, lab->toolkit.identity);
-    digest_text(checksum, options->set->name);
-    digest_text(checksum, options->only_case->name);
+    cache_digest_text(checksum, options->set->name);
+    cache_digest_text(checksum, options->only_case->name);
     set_digest(options->set, checksum);
     return g_strdup(g_checksum_get_string(checksum));
 }
@@ -55,7 +49,7 @@ char *conditions_of_program(const struct check_options *options, const char *too
 {
     g_autoptr(GChecksum) checksum = start_digest(&options->card, options->seed, toolkit_version);
     for (const char *const *argument = options->arguments; *argument; argument++)
-        digest_text(checksum, *argument);
+        cache_digest_text(checksum, *argument);
     return g_strdup(g_checksum_get_string(checksum));
 }
 

@@ -6,11 +6,6 @@
 #include "grader/tuning/conditions.h"
 #include "grader/tuning/stored.h"
 
-static int compare_paths(const void *first, const void *second)
-{
-    return g_strcmp0(*(char *const *)first, *(char *const *)second);
-}
-
 // The same however the files are spelt, and in whatever order.
 static char *key_of(const char *conditions, const char *const *files)
 {
@@ -19,7 +14,7 @@ static char *key_of(const char *conditions, const char *const *files)
         char *real = realpath(*files, NULL);
         g_ptr_array_add(paths, real ? real : g_canonicalize_filename(*files, NULL));
     }
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, text_compare);
     g_ptr_array_add(paths, NULL);
     g_autofree char *subject = g_strjoinv("\n", (char **)paths->pdata);
     return conditions_key(conditions, "history", subject);

@@ -64,15 +64,15 @@ small_key=$'[key]\nseed = 987654321987\n[weights]\ncourse = 6\nedge = 3\nsafety 
 test_it_grades_as_another_user() {
     unpack_beside_this_build "$small_key"
     ! grep -rqF "Hillis and Steele's scan: after" autograder || fail "the zip holds the solution"
-    submit work/STUDENT.CU "$(cat "$solution")"
+    submit mine/STUDENT.CU "$(cat "$solution")"
     results '.score == 10 and (.output | contains("PASS") and (contains("987654321987") | not)) and
         (.tests | map([.number, .name, .score, .max_score, .status]) ==
          [["1", "course", 6, 6, "passed"], ["2", "edge", 3, 3, "passed"], ["3", "safety", 1, 1, "passed"]])'
     results '[.visibility, .stdout_visibility, .tests[].visibility] == ["visible", "hidden", "visible", "visible", "visible"]'
 
-    put autograder/submission/work/STUDENT-1.CU "void your_gaussian_blur() {}"
+    put autograder/submission/mine/STUDENT-1.CU "void your_gaussian_blur() {}"
     in_the_box ./run_autograder || fail "run_autograder failed"
-    results '.score == 10 and (.output | contains("A guess: work/STUDENT.CU counts"))'
+    results '.score == 10 and (.output | contains("A guess: mine/STUDENT.CU counts"))'
 
     submit essay.pdf "An essay."
     results '.score == 0 and (.output | contains("no CUDA file among: essay.pdf"))'
